@@ -1,0 +1,1 @@
+"""Align screenplays with plot summaries, and pick recaps for series."""

@@ -1,0 +1,3 @@
+from narrspark.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,62 @@
+"""The `narrspark` command.
+
+Each command is a module with HELP, EXAMPLE, `add_arguments(parser)` and `run(args) -> int`.
+It imports what is slow inside `run`, so that `--help` answers at once.
+"""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.metadata import version
+from importlib.util import find_spec
+
+from narrspark.errors import NarrsparkError, UsageError
+
+COMMANDS = (
+    "demo", "align", "embed", "recap", "sql", "parse", "evaluate",
+    "report", "search", "export", "remove", "doctor",
+)  # fmt: skip
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="narrspark",
+        description="Align screenplays with plot summaries, and pick recaps for series, on Spark.",
+        epilog="example: narrspark demo",
+    )
+    parser.add_argument("--version", action="version", version=version("narrspark"))
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name in COMMANDS:
+        if not find_spec(f"narrspark.cli.{name}"):
+            continue
+        module = import_module(f"narrspark.cli.{name}")
+        command = commands.add_parser(
+            name,
+            help=module.HELP,
+            description=module.HELP,
+            epilog=f"example:\n  {module.EXAMPLE}",
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+        )
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    args = build_parser().parse_args(argv)
+    try:
+        status: int = args.run(args)
+        sys.stdout.flush()
+    except NarrsparkError as error:
+        print(f"narrspark: {error}", file=sys.stderr)
+        return 2 if isinstance(error, UsageError) else 1
+    except BrokenPipeError:
+        # The reader left, as `head` does. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except KeyboardInterrupt:
+        print("narrspark: interrupted", file=sys.stderr)
+        return 130
+    return status

@@ -1,0 +1,1 @@
+"""The only owners of torch, ONNX Runtime and gensim. Models load on first use."""

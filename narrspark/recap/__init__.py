@@ -1,0 +1,1 @@
+"""Picks for the recap that opens an episode."""

@@ -1,0 +1,1 @@
+"""The demo's own short films and series."""

@@ -1,0 +1,1 @@
+"""Finds the films and series in users' folders, archives and manifests."""

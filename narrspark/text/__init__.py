@@ -1,0 +1,1 @@
+"""Sentences, tokens, names, pronouns and concepts."""

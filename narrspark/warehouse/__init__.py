@@ -1,0 +1,1 @@
+"""The tables on disk: layout, commits and reading, all without Spark."""
