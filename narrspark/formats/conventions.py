@@ -1,0 +1,116 @@
+"""How screenplays write headings, transitions and speakers' cues, in any file format."""
+
+import re
+from functools import lru_cache
+
+SCENE_MARK = ":SC:"
+"""ScriptBase-J puts this before the headings that its editors added."""
+
+SCENE_NUMBER = r"[A-Z]{0,2}-?\d{1,4}(?:[.-]\d{1,3})?(?:-?[A-Za-z]{1,2}\d?)??"
+_LEFT_NUMBER = rf"(?:(?:(?i:scene|sc\.) ?|#|\d )?(?P<number>{SCENE_NUMBER})[.):]?[ -]*)?"
+_SIDE = r"(?:INT|EXT)(?:ERIOR)?"
+_SETTING = rf"(?:{_SIDE}(?:\.? ?[/\\&-] ?{_SIDE})?|I\.? ?/ ?E|E\.? ?/ ?I)"
+_HEADING = re.compile(
+    rf"{_LEFT_NUMBER}(?P<heading>(?:(?P<capitals>{_SETTING}|EST(?=\.))|(?i:{_SETTING}))"
+    r"(?P<after>[.:,;/–—-]| [–—-]| |$).*)"
+)
+_NUMBERED = re.compile(rf"(?P<number>{SCENE_NUMBER})\.? *+(?P<heading>\D.*?\S) *(?P=number)\.?")
+_RIGHT_NUMBER = re.compile(rf"(?:  {SCENE_NUMBER}\.?| #[\w.-]+#)\Z")
+_TIMES = r"DAY|NIGHT|MORNING|AFTERNOON|EVENING|DAWN|DUSK|SUNSET|SUNRISE|LATER|CONTINUOUS"
+_TIME_OF_DAY = re.compile(rf"[-–—] ?(?:[A-Z]+ ){{0,2}}(?:{_TIMES})\.?\Z", re.IGNORECASE)
+_LONGEST_HEADING = 200
+
+_EFFECT = r"(?:CUT|FADE|DISSOLVE|WIPE|IRIS|CROSS-?FADE|TRANSITION)S?"
+_MANNER = r"(?:(?:[A-Z]+[ -]){0,2}?)"
+_TRANSITION = re.compile(
+    rf"\(?(?:{_MANNER}{_EFFECT}(?: (?:BACK|IN|OUT|UP|DOWN|AWAY|THROUGH|THRU))*"
+    r"(?: (?:TO|ON|FROM|INTO))?(?: BLACK| WHITE)?[ .:;)-]*|(?:[A-Z]+ ){1,3}TO ?:|THE END\.?|END\.?)"
+)
+_PLAIN_TRANSITION = re.compile(
+    r"(?:cut to|dissolve to|fade (?:in|out|to|to black))[.:]?", re.IGNORECASE
+)
+_LONGEST_TRANSITION = 40
+
+_EXTENSION = re.compile(
+    r"\([^()]*\)?|\[[^\[\]]*\]|\b(?:V\.? ?O|O\.[SC])\b\.?|(?i:\bCONT(?:['’]?D|\.)\.?)|[:^]$"
+)
+_NAME = re.compile(r"[\w\"'#][\w .,'’\"#&/+-]*")
+_SHORTENED = re.compile(r"(?:\b(?:JR|SR|DR|MR|MRS|SGT|LT|ASST|[A-Z]))\.\Z")
+_MIXED_CASE_PART = re.compile(r"\b(?:Ma?c|D[eiu]|L[ae]|Mrs?\.|Dr\.|and\b)|(?<=\d)(?:st|nd|rd|th)")
+_SHOT = re.compile(
+    r"\b(?:ANGLES?|SHOTS?|CLOSE|CLOSER|CLOSE-?UP|C\.?U|P\.?O\.?V|INSERT|MONTAGE|INTERCUT\w*|SUPER"
+    r"|SUPERIMPOSE|TITLES?|SUBTITLES?|CREDITS|FLASHBACK|CAMERA|PAN|WIDE|WIDER|REVERSE|OMIT|OMITTED"
+    r"|LATER|CONTINUED|FADE|DISSOLVE|CUT|BACK TO|OVER BLACK|SCENE|SEQUENCE|IMAGE|NOTE|CAPTION)\b"
+)
+_LONGEST_CUE = 80
+_MOST_NAME_WORDS = 5
+
+
+def standard_heading(line: str) -> str | None:
+    """An INT. or EXT. heading without its scene numbers, or None for any other line."""
+    match = _HEADING.match(line)
+    if match is None:
+        return None
+    heading = match["heading"]
+    # "Interior designers agree" and "ext. 12" open like headings, but go on as prose.
+    if not match["capitals"]:
+        is_punctuated = match["after"].strip() not in ("", ",", ";", "-")
+        is_placed = is_punctuated and any(map(str.isalpha, line[match.end("after") :]))
+        if not (is_placed or _TIME_OF_DAY.search(heading)):
+            return None
+    return without_right_number(heading, match["number"])
+
+
+def numbered_heading(line: str) -> str | None:
+    """The words between a scene number in the left margin and the same one in the right."""
+    match = _NUMBERED.fullmatch(line) if len(line) <= _LONGEST_HEADING else None
+    return " ".join(match["heading"].split()) if match and match["heading"].isupper() else None
+
+
+def without_right_number(heading: str, left_number: str | None = None) -> str:
+    heading = heading.strip()
+    if left_number and heading.rstrip(".").endswith(left_number):
+        heading = heading.rstrip(".").removesuffix(left_number)
+    return " ".join(_RIGHT_NUMBER.sub("", heading).split())
+
+
+def names_time_of_day(line: str) -> bool:
+    return _TIME_OF_DAY.search(line) is not None
+
+
+def is_transition(line: str) -> bool:
+    if len(line) > _LONGEST_TRANSITION:
+        return False
+    return bool(_TRANSITION.fullmatch(line) or _PLAIN_TRANSITION.fullmatch(line))
+
+
+def is_shot(line: str) -> bool:
+    """Whether a line in capitals speaks of the camera or the edit, and so is no person or place."""
+    return _SHOT.search(line) is not None
+
+
+def speaker_name(cue: str) -> str:
+    """The name in a cue, without extensions such as (O.S.) and (CONT'D)."""
+    return " ".join(_EXTENSION.sub(" ", cue).split()) or cue.strip()
+
+
+def possible_speaker(line: str) -> str | None:
+    """The name, if the line has the shape of a cue in any case. Only its place can confirm it."""
+    return _possible_speaker(line) if len(line) <= _LONGEST_CUE and line[0] != "(" else None
+
+
+@lru_cache(maxsize=1024)
+def _possible_speaker(line: str) -> str | None:
+    name = speaker_name(line)
+    if name.count(" ") >= _MOST_NAME_WORDS or not _NAME.fullmatch(name):
+        return None
+    if name[-1] in ",-" or (name[-1] == "." and not _SHORTENED.search(name)):
+        return None
+    if not any(map(str.isalpha, name)) or is_shot(name) or is_transition(name):
+        return None
+    return name
+
+
+def in_capitals(name: str) -> bool:
+    """True for McCLANE and 2nd GUARD as well."""
+    return name.isupper() or _MIXED_CASE_PART.sub("", name).isupper()

@@ -1,0 +1,63 @@
+"""Sentence boundaries in English prose and dialogue, by rule, in one pass."""
+
+import re
+
+# A full stop after one of these never ends a sentence.
+_TITLES = """
+    mr mrs ms messrs mme mlle dr drs prof rev fr st ste mt ft sgt lt lieut col gen capt cpt cmdr
+    cdr maj cpl pvt pfc adm det insp supt ofc gov sen rep pres hon atty asst vs v e.g i.e cf
+    approx int ext
+"""
+# A full stop after one of these, or after initials, ends a sentence only before an opener.
+_SHORT_FORMS = """
+    jr sr inc ltd co corp bros dept univ ave blvd rd etc ph.d jan feb aug sept oct nov dec vol
+"""
+_OPENERS = """
+    a an the he she it they we i you his her their its this that these those there then when while
+    after before as at in on but and however meanwhile later soon now once although though with
+    what why how where who if so
+"""
+_NEVER_FINAL = frozenset(_TITLES.split())
+_SELDOM_FINAL = frozenset(_SHORT_FORMS.split())
+_SENTENCE_OPENERS = frozenset(_OPENERS.split())
+
+_CANDIDATE = re.compile(
+    r"""(?<![.!?…])(?P<stop>[.!?…]++)(?P<closers>["'”’»)\]]*+)\s++"""
+    r"""(?=["'“‘«(\[¿¡]{0,3}(?P<next>\w+\.?))"""
+)
+_INITIALS = re.compile(r"(?:[^\W\d]\.)*[^\W\d]")
+_LONGEST_ABBREVIATION = 12
+_LONGEST_ASIDE = 80
+
+
+def split_sentences(text: str) -> list[str]:
+    """The sentences of `text`, stripped. Only the white space between them is lost."""
+    sentences = []
+    start = 0
+    for candidate in _CANDIDATE.finditer(text):
+        if _ends_sentence(text, candidate):
+            sentences.append(text[start : candidate.end()].strip())
+            start = candidate.end()
+    if rest := text[start:].strip():
+        sentences.append(rest)
+    return sentences
+
+
+def _ends_sentence(text: str, candidate: re.Match[str]) -> bool:
+    following, stop = candidate["next"], candidate.start()
+    if following[0].islower() or _inside_brackets(text, candidate.end()):
+        return False
+    if candidate["stop"] != "." or candidate["closers"]:
+        return True
+    before = text[max(0, stop - _LONGEST_ABBREVIATION) : stop].split()
+    word = before[-1].lstrip("\"'“‘([").rpartition("-")[2].lower() if before else ""
+    if word in _NEVER_FINAL or (word == "no" and following[0].isdigit()):
+        return False
+    if word in _SELDOM_FINAL or (word != "i" and _INITIALS.fullmatch(word)):
+        return following.lower() in _SENTENCE_OPENERS
+    return True
+
+
+def _inside_brackets(text: str, position: int) -> bool:
+    opening = text.rfind("(", max(0, position - _LONGEST_ASIDE), position)
+    return opening >= 0 and text.find(")", opening, position + _LONGEST_ASIDE) >= position
