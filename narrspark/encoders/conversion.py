@@ -1,0 +1,83 @@
+"""Turning a torch model into an int8 ONNX graph. It happens once for each model and machine."""
+
+import logging
+import warnings
+from pathlib import Path
+from typing import Any
+
+import torch
+from onnxruntime.quantization import quantize_dynamic
+
+from narrspark.encoders.torch_models import Task, load
+from narrspark.errors import NarrsparkError
+
+_OPSET = 17
+_MAX_TOKENS = 512
+_INPUTS = ("input_ids", "attention_mask", "token_type_ids")
+# Unequal lengths, so that the trace takes the path that masks padding.
+_EXAMPLES = ["A ferry leaves the harbour at dawn.", "Rain."]
+
+
+class _Traceable(torch.nn.Module):
+    """A model, with its pooling and any later layers, behind positional tensors."""
+
+    def __init__(self, model: Any, task: Task, names: list[str]) -> None:
+        super().__init__()
+        self.model, self.task, self.names = model, task, names
+
+    def forward(self, *tensors: Any) -> Any:
+        features = dict(zip(self.names, tensors, strict=True))
+        if self.task == "embed":
+            return self.model(features)["sentence_embedding"]
+        return self.model.model(**features).logits
+
+
+def convert(source: Path, task: Task, *, graph: Path, tokenizer: Path) -> None:
+    model = load(source, task, "cpu", attn_implementation="eager")
+    full_precision = graph.with_name("fp32.onnx")
+    try:
+        _save_tokenizer(model, tokenizer)
+        _trace(model, task, full_precision)
+        _quantise(full_precision, graph)
+    except Exception as error:  # Tracing runs the model's own code, which may raise anything.
+        raise NarrsparkError(
+            f"{source}: cannot convert this model to int8 ({error}); set encoder.precision=fp32"
+        ) from error
+    full_precision.unlink()
+
+
+def _save_tokenizer(model: Any, path: Path) -> None:
+    if model.default_prompt_name and model.prompts[model.default_prompt_name]:
+        raise ValueError("it puts a prompt before each text")
+    backend = model.tokenizer.backend_tokenizer
+    backend.enable_truncation(min(model.max_seq_length or _MAX_TOKENS, _MAX_TOKENS))
+    backend.enable_padding(pad_id=model.tokenizer.pad_token_id or 0)
+    backend.save(str(path))
+
+
+def _trace(model: Any, task: Task, path: Path) -> None:
+    example = model.tokenizer(_EXAMPLES, padding=True, return_tensors="pt")
+    names = [name for name in _INPUTS if name in example]
+    with warnings.catch_warnings(action="ignore"):
+        torch.onnx.export(
+            _Traceable(model, task, names).eval(),
+            tuple(example[name] for name in names),
+            str(path),
+            input_names=names,
+            output_names=["output"],
+            dynamic_axes={name: {0: "texts", 1: "tokens"} for name in names},
+            opset_version=_OPSET,
+            dynamo=False,
+        )
+
+
+def _quantise(source: Path, target: Path) -> None:
+    """Weights keep 7 bits: with 8, sums saturate on processors that lack VNNI."""
+    previous = logging.root.manager.disable
+    logging.disable(logging.WARNING)  # The quantiser gives advice through the root logger.
+    try:
+        quantize_dynamic(
+            source, target, op_types_to_quantize=["MatMul"], per_channel=True, reduce_range=True
+        )
+    finally:
+        logging.disable(previous)

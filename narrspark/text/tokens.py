@@ -1,0 +1,58 @@
+"""Words, stop words and stems."""
+
+import re
+import threading
+import unicodedata
+from functools import lru_cache
+
+import Stemmer
+
+# Chinese and Japanese put no spaces between words, so each of their characters counts as one.
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+(?:'[^\W_]+)*")
+_CLITIC = re.compile(r"'(?:s|d|m|ll|re|ve)$")
+_ACCENT = re.compile("[\u0300-\u036f]")
+
+STOP_WORDS = frozenset(
+    """
+    a about above after again against ain't all almost already also although always am among an
+    and another any anyone anything are aren't around as at be because been before being below
+    between both but by can can't cannot could couldn't did didn't do does doesn't doing don't
+    down during each either else even ever every few for from further get gets got had hadn't
+    has hasn't have haven't having he her here hers herself him himself his how however i if in
+    into is isn't it its itself just may me meanwhile might more most much must my myself neither
+    no nor not now of off oh on once one only onto or other others our ours ourselves out over own
+    same shall she should shouldn't since so some something still such than that the their theirs
+    them themselves then there these they this those though through thus to too toward towards
+    under until up upon us very was wasn't we were weren't what when where whether which while who
+    whom whose why will with within without won't would wouldn't yet you your yours yourself
+    """.split()  # noqa: SIM905
+)
+
+_STEMMER = Stemmer.Stemmer("english")
+_STEMMER_LOCK = threading.Lock()
+
+
+def words(text: str) -> list[str]:
+    """Lower-case words without accents. `'s` and its like are cut off, but `n't` stays."""
+    text = text.lower()
+    if not text.isascii():
+        bare = _ACCENT.sub("", unicodedata.normalize("NFKD", text.replace("’", "'")))
+        text = unicodedata.normalize("NFC", bare)
+    return [_CLITIC.sub("", word) if "'" in word else word for word in _WORD.findall(text)]
+
+
+def content_words(text: str) -> list[str]:
+    return [word for word in words(text) if word not in STOP_WORDS]
+
+
+@lru_cache(maxsize=1 << 17)
+def stem(word: str) -> str:
+    """The Snowball stem of a lower-case word."""
+    with _STEMMER_LOCK:
+        return str(_STEMMER.stemWord(word))
+
+
+def stems(text: str) -> list[str]:
+    """The stems of the content words."""
+    return [stem(word) for word in words(text) if word not in STOP_WORDS]
