@@ -8,11 +8,11 @@ SCENE_MARK = ":SC:"
 
 SCENE_NUMBER = r"[A-Z]{0,2}-?\d{1,4}(?:[.-]\d{1,3})?(?:-?[A-Za-z]{1,2}\d?)??"
 _LEFT_NUMBER = rf"(?:(?:(?i:scene|sc\.) ?|#|\d )?(?P<number>{SCENE_NUMBER})[.):]?[ -]*)?"
-_SIDE = r"(?:INT|EXT)(?:ERIOR)?"
+_SIDE = r"(?:(?:INT|EXT)(?:ERIOR)?|ИНТ|НАТ)"
 _SETTING = rf"(?:{_SIDE}(?:\.? ?[/\\&-] ?{_SIDE})?|I\.? ?/ ?E|E\.? ?/ ?I)"
 _HEADING = re.compile(
     rf"{_LEFT_NUMBER}(?P<heading>(?:(?P<capitals>{_SETTING}|EST(?=\.))|(?i:{_SETTING}))"
-    r"(?P<after>[.:,;/–—-]| [–—-]| |$).*)"
+    r"(?P<after>[.。:,;/–—-]| [–—-]| |$).*)"
 )
 _NUMBERED = re.compile(rf"(?P<number>{SCENE_NUMBER})\.? *+(?P<heading>\D.*?\S) *(?P=number)\.?")
 _RIGHT_NUMBER = re.compile(rf"(?:  {SCENE_NUMBER}\.?| #[\w.-]+#)\Z")

@@ -2,17 +2,31 @@
 
 from pydantic import Field
 
+from narrspark.errors import InputError
 from narrspark.settings import Settings
 
 MIB = 2**20
 
 
 class Limits(Settings):
-    max_file_mb: int = Field(64, gt=0, description="size of a script, summary or archive member")
-    max_unpacked_mb: int = Field(512, gt=0, description="size of one film's archive, unpacked")
-    max_characters: int = Field(10_000_000, gt=0, description="length of a script's text")
-    max_lines: int = Field(500_000, gt=0, description="lines of text in a script")
-    max_nesting: int = Field(100, gt=0, description="depth of XML elements")
-    max_pairs: int = Field(2_000_000, gt=0, description="a film's scenes times its sentences")
-    max_pdf_seconds: float = Field(20, gt=0, description="time to take the text out of a PDF")
-    max_pdf_memory_mb: int = Field(1024, gt=0, description="memory to take the text out of a PDF")
+    """docs/inputs.md says what each one bounds."""
+
+    max_file_mb: int = Field(default=64, gt=0)
+    max_unpacked_mb: int = Field(default=512, gt=0)
+    max_archive_members: int = Field(default=20_000, gt=0)
+    max_characters: int = Field(default=10_000_000, gt=0)
+    max_lines: int = Field(default=500_000, gt=0)
+    max_summary_characters: int = Field(default=500_000, gt=0)
+    max_xml_elements: int = Field(default=3_000_000, gt=0)
+    max_nesting: int = Field(default=100, gt=0)
+    max_pairs: int = Field(default=2_000_000, gt=0)
+    max_pdf_seconds: int = Field(default=20, gt=0)
+    max_pdf_memory_mb: int = Field(default=1024, gt=0)
+
+    def exceeded(self, name: str, path: str, problem: str) -> InputError:
+        """The error for an input past the limit `name`, which it tells the user to raise."""
+        return InputError(path, f"{problem} (limits.{name} is {getattr(self, name)})")
+
+    def check_file_size(self, size: int, path: str) -> None:
+        if size > self.max_file_mb * MIB:
+            raise self.exceeded("max_file_mb", path, "the file is too large")

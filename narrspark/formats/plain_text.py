@@ -1,12 +1,13 @@
 """Typed screenplays: each line is read by its wording, its margin and the line before it."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from narrspark.formats import conventions
 from narrspark.formats.conventions import SCENE_MARK
 from narrspark.formats.layout import INDENT_STEP, INLINE_CUE, Layout, measure
-from narrspark.formats.lines import Line, join_wrapped
+from narrspark.formats.lines import Line, join_wrapped, typed_lines
 from narrspark.formats.pages import story_lines
 from narrspark.records import Element, ElementKind
 
@@ -16,8 +17,8 @@ _NARRATION = re.compile(
 _LONGEST_ASIDE_LINES = 6
 
 
-def parse_lines(lines: list[Line]) -> list[Element]:
-    lines = story_lines(lines)
+def read_rows(rows: Iterable[tuple[int, str]]) -> list[Element]:
+    lines = story_lines(typed_lines(rows))
     if not lines:
         return []
     return _Parser(lines, measure(lines)).parse()

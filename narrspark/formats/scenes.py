@@ -1,23 +1,112 @@
 """Elements to scenes, with a warning wherever the split is doubtful."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from narrspark.formats import conventions
 from narrspark.records import Element, Scene, Script
+
+MIN_SCENES = 15
+"""A feature film has more scenes than this."""
+
+# A script has too few headings when its scenes average more characters than this: six pages.
+_LONGEST_MEAN_SCENE = 7000
+_HUGE_SCENE_SHARE = 0.3
+_LONGEST_SLUGLINE = 70
+_NO_PLACE = re.compile(r"""["“'(]|.*(?:[!?,"”]|\.\.|--)\Z""")
 
 
 def build_script(elements: Sequence[Element]) -> Script:
-    groups: list[list[Element]] = []
+    scenes = _split(elements)
+    warnings = []
+    if _lacks_headings(scenes):
+        scenes, basis = _split_another_way(elements, scenes)
+        if basis:
+            warnings.append(f"few or no INT./EXT. headings, so scenes were split on {basis}")
+    return Script(tuple(scenes), (*warnings, *_doubts(scenes)))
+
+
+def _split(elements: Sequence[Element], *, after_transitions: bool = False) -> list[Scene]:
+    groups: list[list[Element]] = [[]]
     for element in elements:
-        if element.kind == "heading" or not groups:
+        follows_cut = after_transitions and groups[-1] and groups[-1][-1].kind == "transition"
+        if element.kind == "heading" or (follows_cut and element.kind != "transition"):
             groups.append([])
-        groups[-1].append(element)
+        if element.text:
+            groups[-1].append(element)
+    groups = [group for group in groups if group]
+    # FADE IN, alone above the first heading, is no scene.
     if len(groups) > 1 and all(element.kind == "transition" for element in groups[0]):
         del groups[0]
-    return Script(tuple(map(_scene, groups)))
+    return [_scene(group) for group in groups]
 
 
 def _scene(elements: list[Element]) -> Scene:
     first = elements[0]
     heading = first.text if first.kind == "heading" else None
     return Scene(heading, first.start_line, max(e.end_line for e in elements), tuple(elements))
+
+
+def _length(scene: Scene) -> int:
+    return sum(len(element.text) for element in scene.elements)
+
+
+def _lacks_headings(scenes: list[Scene]) -> bool:
+    if len(scenes) == 1 and scenes[0].heading is None:
+        return True
+    return sum(map(_length, scenes)) > _LONGEST_MEAN_SCENE * len(scenes)
+
+
+def _split_another_way(
+    elements: Sequence[Element], scenes: list[Scene]
+) -> tuple[list[Scene], str | None]:
+    """The coarsest split that gives scenes of a usual length, or else the finest."""
+    places = _with_sluglines(elements, shots=False)
+    shots = _with_sluglines(elements, shots=True)
+    best: tuple[list[Scene], str | None] = scenes, None
+    for candidate, basis in (
+        (_split(places), "other sluglines"),
+        (_split(places, after_transitions=True), "transitions and other sluglines"),
+        (_split(shots, after_transitions=True), "transitions, sluglines and camera shots"),
+    ):
+        if _cuts(candidate) > _cuts(best[0]):
+            best = candidate, basis
+            if not _lacks_headings(candidate):
+                break
+    return best
+
+
+def _cuts(scenes: list[Scene]) -> int:
+    return len(scenes) - 1
+
+
+def _with_sluglines(elements: Sequence[Element], *, shots: bool) -> list[Element]:
+    cast = {element.speaker for element in elements}
+    marked = list(elements)
+    for index, element in enumerate(elements[:-1]):
+        is_slugline = element.kind == "action" and _is_slugline(element.text, shots=shots)
+        is_second = index > 0 and marked[index - 1].kind == "heading"
+        if is_slugline and element.text not in cast and not is_second:
+            marked[index] = replace(element, kind="heading")
+    return marked
+
+
+def _is_slugline(text: str, *, shots: bool) -> bool:
+    if len(text) > _LONGEST_SLUGLINE or _NO_PLACE.match(text):
+        return False
+    if conventions.names_time_of_day(text):
+        return True
+    return text.isupper() and (shots or not conventions.is_shot(text))
+
+
+def _doubts(scenes: list[Scene]) -> Iterator[str]:
+    lengths = [_length(scene) for scene in scenes]
+    if len(scenes) < MIN_SCENES:
+        yield f"only {len(scenes)} scene{'s' * (len(scenes) > 1)} found"
+    if max(lengths) > max(_HUGE_SCENE_SHARE * sum(lengths), 2 * _LONGEST_MEAN_SCENE):
+        huge = scenes[lengths.index(max(lengths))]
+        share = max(lengths) / sum(lengths)
+        yield f"one huge scene, at lines {huge.start_line}-{huge.end_line}, is {share:.0%} of the text"
+    if not any(element.kind == "dialogue" for scene in scenes for element in scene.elements):
+        yield "no dialogue found"

@@ -1,16 +1,72 @@
-"""Any screenplay file to scenes."""
+"""Any screenplay file to scenes. Content tells the formats apart; the name only adds a hint."""
+
+import re
+from collections.abc import Sequence
 
 from narrspark.errors import InputError
+from narrspark.formats.corpus_xml import read_corpus_xml
 from narrspark.formats.decoding import decode, split_lines
+from narrspark.formats.fdx import read_fdx
+from narrspark.formats.fountain import looks_like_fountain, read_fountain
 from narrspark.formats.limits import Limits
-from narrspark.formats.lines import typed_lines
-from narrspark.formats.plain_text import parse_lines
+from narrspark.formats.pdf import pdf_text
+from narrspark.formats.plain_text import read_rows
 from narrspark.formats.scenes import build_script
-from narrspark.records import Script
+from narrspark.formats.web_pages import has_markup, page_rows
+from narrspark.records import Element, Script
+
+_PDF = re.compile(rb"%PDF-\d")
+_XML_ROOT = re.compile(
+    r"\s*+(?P<declaration><\?xml[^>]*+>)?(?:\s*+(?:<!--.*?-->|<\?[^>]*+>))*+\s*+"
+    r"(?:<(?P<doctype>!DOCTYPE\s++)?(?P<root>[\w:.-]++))?",
+    re.DOTALL | re.IGNORECASE,
+)
+_SCENE_TAG = re.compile(r"<scene[\s>]")
+_HEAD = 1024
 
 
 def read_script(data: bytes, path: str, limits: Limits) -> Script:
-    elements = parse_lines(typed_lines(enumerate(split_lines(decode(data, path)), 1)))
-    if not elements:
-        raise InputError(path, "the script is empty")
+    """Raises InputError, with the cause, for a file that holds no readable script."""
+    limits.check_file_size(len(data), path)
+    elements = _elements(data, path, limits)
+    if not any(element.text for element in elements):
+        raise InputError(path, "the script is empty" if data.strip() else "the file is empty")
+    _check_length(sum(len(element.text) for element in elements), len(elements), path, limits)
     return build_script(elements)
+
+
+def _elements(data: bytes, path: str, limits: Limits) -> Sequence[Element]:
+    if _PDF.search(data, 0, _HEAD):
+        return read_rows(enumerate(split_lines(pdf_text(data, path, limits)), 1))
+    text = decode(data, path)
+    match _xml_root(text):
+        case "FinalDraft":
+            return read_fdx(text, path, limits)
+        case str() if _SCENE_TAG.search(text):
+            return read_corpus_xml(text, path, limits)
+        case str(root):
+            raise InputError(path, f"XML of an unknown or malformed kind, with the root <{root}>")
+    _check_length(len(text), text.count("\n"), path, limits)
+    if path.lower().endswith((".fountain", ".spmd")):
+        return read_fountain(text)
+    if has_markup(text):
+        return read_rows(page_rows(text))
+    if looks_like_fountain(text):
+        return read_fountain(text)
+    return read_rows(enumerate(split_lines(text), 1))
+
+
+def _xml_root(text: str) -> str | None:
+    """None unless the text is XML other than HTML, whose <script> holds code and no scenes."""
+    match = _XML_ROOT.match(text)
+    if match is None or (root := match["root"] or "").lower() == "html":
+        return None
+    is_xml = match["declaration"] or match["doctype"] or root == "FinalDraft"
+    return root if is_xml or (root and _SCENE_TAG.search(text)) else None
+
+
+def _check_length(characters: int, lines: int, path: str, limits: Limits) -> None:
+    if characters > limits.max_characters:
+        raise limits.exceeded("max_characters", path, "the script is too long")
+    if lines > limits.max_lines:
+        raise limits.exceeded("max_lines", path, "the script has too many lines")
