@@ -1,1 +1,43 @@
-"""Align screenplays with plot summaries, and pick recaps for series."""
+"""Align screenplays with plot summaries, and pick recaps for series.
+
+The names in `__all__`, here and in `narrspark.spark`, are the public interface.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from narrspark.errors import InputError, NarrsparkError, UsageError
+from narrspark.records import Alignment, Element, Entity, Link, Pick, Scene, Sentence
+
+if TYPE_CHECKING:
+    from narrspark.api import align_film, align_settings
+    from narrspark.recap.series import recap_series
+
+__all__ = [
+    "Alignment",
+    "Element",
+    "Entity",
+    "InputError",
+    "Link",
+    "NarrsparkError",
+    "Pick",
+    "Scene",
+    "Sentence",
+    "UsageError",
+    "align_film",
+    "align_settings",
+    "recap_series",
+]
+
+# These load on first use, so that `narrspark --help` need not wait for NumPy.
+_HOMES = {
+    "align_film": "narrspark.api",
+    "align_settings": "narrspark.api",
+    "recap_series": "narrspark.recap.series",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'narrspark' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

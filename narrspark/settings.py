@@ -78,3 +78,15 @@ def _nearest(key: str, known: list[str]) -> str:
         return max(difflib.SequenceMatcher(None, key, form).ratio() for form in forms)
 
     return max(known, key=likeness)
+
+
+def load_settings(
+    presets: Mapping[str, S],
+    preset: str,
+    config: str | PathLike[str] | None = None,
+    settings: Mapping[str, Any] | None = None,
+) -> S:
+    """A preset, changed by a TOML file and then by `settings`. Python ignores `run.` keys."""
+    from_file = read_config(config) if config else {}
+    changes = {key: value for key, value in from_file.items() if not key.startswith("run.")}
+    return override(choose_preset(presets, preset), {**changes, **dict(flatten(settings or {}))})

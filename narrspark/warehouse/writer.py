@@ -5,6 +5,7 @@ settles each table on its pin, and unpins. Pinning the new states is the one ste
 effect. Readers follow the pins, and the next writer settles whatever a crash left pinned.
 """
 
+import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -128,6 +129,8 @@ def planned_manifest(location: str, table_format: TableFormat | None) -> Manifes
             raise UsageError(
                 f"{location} exists and is not a narrspark warehouse; name a new or empty folder"
             )
+        if table_format != "parquet" and re.search("%[0-9a-fA-F]{2}", location):
+            raise UsageError(f"Delta misreads the % in {location}; rename it, or use Parquet")
         return Manifest(table_format or "delta")
     if table_format not in (None, manifest.format):
         raise UsageError(

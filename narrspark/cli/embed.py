@@ -1,0 +1,17 @@
+"""narrspark embed"""
+
+import argparse
+
+from narrspark.cli import align
+
+HELP = "Only store embeddings, so that GPU machines can be freed before `align` or `recap`."
+EXAMPLE = "narrspark embed films/ --out wh"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    align.add_arguments(parser)
+    parser.add_argument("--series", action="store_true", help="each INPUT is a series' folder")
+
+
+def run(args: argparse.Namespace) -> int:
+    return align.run(args, embed_only=True)

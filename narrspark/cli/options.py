@@ -1,0 +1,49 @@
+"""The flags that several commands share."""
+
+import argparse
+from collections.abc import Sequence
+
+
+def add_spark_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--master", metavar="URL", help="Spark's master (default: local[*])")
+    parser.add_argument(
+        "--conf",
+        metavar="KEY=VALUE",
+        type=_assignment,
+        action="append",
+        default=[],
+        help="a Spark property; may be repeated",
+    )
+    parser.add_argument("--verbose", action="store_true", help="show Spark's log")
+
+
+def add_job_arguments(parser: argparse.ArgumentParser, presets: Sequence[str]) -> None:
+    parser.add_argument(
+        "--out", metavar="WAREHOUSE", required=True, help="a folder or URI, made if it is new"
+    )
+    parser.add_argument("--preset", choices=presets, default="default")
+    parser.add_argument(
+        "--format", choices=("delta", "parquet"), help="of a new warehouse (default: delta)"
+    )
+    parser.add_argument("--config", metavar="FILE.toml", help="settings that change the preset")
+    parser.add_argument(
+        "--set",
+        metavar="KEY=VALUE",
+        type=_assignment,
+        action="append",
+        default=[],
+        help="one setting, over the preset and the file; may be repeated",
+    )
+    parser.add_argument("--strict", action="store_true", help="exit with 1 on any rejection")
+    add_spark_arguments(parser)
+
+
+def spark_conf(args: argparse.Namespace) -> dict[str, str]:
+    return dict(args.conf) | ({"spark.master": args.master} if args.master else {})
+
+
+def _assignment(text: str) -> tuple[str, str]:
+    key, sign, value = text.partition("=")
+    if not sign or not key.strip():
+        raise argparse.ArgumentTypeError(f"expected KEY=VALUE, not {text!r}")
+    return key.strip(), value.strip()

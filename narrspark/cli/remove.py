@@ -1,0 +1,33 @@
+"""narrspark remove"""
+
+import argparse
+
+from narrspark.cli.options import add_spark_arguments
+
+HELP = "Delete films or series from every table of a warehouse."
+EXAMPLE = 'narrspark remove wh "The Last Ferry"'
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("out", metavar="WAREHOUSE")
+    parser.add_argument("ids", metavar="ID", nargs="+", help="a movie_id or series_id")
+    parser.add_argument(
+        "--kind", choices=("film", "series"), help="needed if a film and a series share an id"
+    )
+    add_spark_arguments(parser)
+    parser.set_defaults(format=None)
+
+
+def run(args: argparse.Namespace) -> int:
+    from narrspark.cli.jobs import running_job
+    from narrspark.settings import Settings
+    from narrspark.spark.removal import deletions, find_titles
+    from narrspark.spark.settings import RunSettings
+    from narrspark.warehouse.reader import open_warehouse
+
+    titles = find_titles(open_warehouse(args.out), args.ids, kind=args.kind)
+    with running_job(args, "remove", Settings(), RunSettings()) as job:
+        job.commit(deletions(titles), counts={"removed": len(titles)})
+    for kind, title_id in titles:
+        print(f"Removed the {kind} {title_id}.")
+    return 0

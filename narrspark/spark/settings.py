@@ -1,0 +1,14 @@
+"""Settings that shape a run but never its results."""
+
+from pydantic import Field
+
+from narrspark.settings import Settings
+
+
+class RunSettings(Settings):
+    batch_size: int = Field(0, ge=0)
+    """Films in one commit. 0 means 100 for each core, and at most 2,000."""
+    partitions: int = Field(0, ge=0)
+    """Tasks in one stage. 0 means four for each core."""
+    gpu_wait_seconds: float = Field(120, gt=0)
+    """How long a cluster manager may take to start the first GPU executor."""

@@ -1,0 +1,40 @@
+"""Running a plain function on every row of a DataFrame."""
+
+from collections.abc import Callable, Iterator
+
+import pyarrow as pa
+from pyspark.sql import DataFrame
+from pyspark.sql.pandas.types import from_arrow_schema
+
+from narrspark.errors import InputError, NarrsparkError
+from narrspark.warehouse.rows import Row
+
+REJECTION = pa.struct({"path": pa.string(), "reason": pa.string()})
+
+
+def map_rows(rows: DataFrame, convert: Callable[[Row], Row], schema: pa.Schema) -> DataFrame:
+    """One row at a time, so that a worker holds one film's results, however large its task."""
+
+    def run(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        for batch in batches:
+            for index in range(batch.num_rows):
+                (row,) = batch.slice(index, 1).to_pylist()
+                yield pa.RecordBatch.from_pylist([convert(row)], schema=schema)
+
+    return rows.mapInArrow(run, from_arrow_schema(schema))
+
+
+def or_rejection(work: Callable[[], Row], path: str) -> Row:
+    """`work`'s columns, or a `rejection` column if the input at `path` defeats it.
+
+    A fault of the set-up, such as a missing model, is no fault of the input and stops the job.
+    """
+    try:
+        return work()
+    except InputError as error:
+        return {"rejection": {"path": error.path, "reason": error.reason}}
+    except (NarrsparkError, ImportError):
+        raise
+    except Exception as error:
+        reason = f"unexpected {type(error).__name__}: {error}"
+        return {"rejection": {"path": path, "reason": reason}}
