@@ -17,8 +17,8 @@ from narrspark.encoders.models import cache_folder, fingerprint, lock, resolve
 from narrspark.encoders.torch_models import Inputs, Task
 from narrspark.errors import NarrsparkError
 
-# Larger batches are no faster on one core, and their texts share coarser activation scales.
-TOKEN_BUDGET = 128
+# Larger batches gain little on one core, and their texts share coarser activation scales.
+TOKEN_BUDGET = 512
 _RECIPE = 1  # Raise it when `conversion` changes what it writes.
 _GRAPH, _TOKENIZER = "int8.onnx", "tokenizer.json"
 

@@ -21,12 +21,20 @@ _OTHER_RUNTIMES = ("onnx", "openvino", "coreml")
 
 def resolve(name: str) -> Path:
     """A model's folder: `name` itself, then under $NARRSPARK_MODELS, then Hugging Face's."""
+    if folder := find_local(name):
+        return folder
+    if not _HUB_NAME.fullmatch(name):
+        raise NarrsparkError(f"model {name!r} is neither a folder nor a Hugging Face name")
+    with lock(_repository(name)):
+        return find_local(name) or _download(_repository(name))
+
+
+def find_local(name: str) -> Path | None:
+    """What `resolve` would give, if that needs no download."""
     for path in _local_places(name):
         if path.is_dir():
             return path.resolve()
-    if not _HUB_NAME.fullmatch(name):
-        raise NarrsparkError(f"model {name!r} is neither a folder nor a Hugging Face name")
-    return _hub_folder(name if "/" in name else f"{_DEFAULT_PUBLISHER}/{name}")
+    return _downloaded(_repository(name)) if _HUB_NAME.fullmatch(name) else None
 
 
 def resolve_file(name: str) -> Path:
@@ -75,12 +83,8 @@ def _local_places(name: str) -> list[Path]:
     return places
 
 
-@cache
-def _hub_folder(repository: str) -> Path:
-    if folder := _downloaded(repository):
-        return folder
-    with lock(repository):
-        return _downloaded(repository) or _download(repository)
+def _repository(name: str) -> str:
+    return name if "/" in name else f"{_DEFAULT_PUBLISHER}/{name}"
 
 
 def _downloaded(repository: str) -> Path | None:

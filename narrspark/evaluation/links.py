@@ -46,13 +46,13 @@ class LinkScores:
 
 
 def read_gold(path: str | PathLike[str]) -> dict[str, Gold]:
-    """The labels in one file or a folder of them, by file stem."""
+    """The labels in one file or a folder of them, by their `movie_id` or else the file's stem."""
     path = Path(path)
     files = sorted(path.glob("*.json")) if path.is_dir() else [path]
     files = [file for file in files if not file.name.startswith("._")]
     if not files:
         raise InputError(str(path), "holds no .json label files")
-    return {unicodedata.normalize("NFC", file.stem): _read_labels(file) for file in files}
+    return dict(map(_read_labels, files))
 
 
 def tally(predicted: Set[Pair], gold: Gold) -> Tally:
@@ -84,7 +84,7 @@ def _unlinked_scores(film: Tally) -> tuple[float, float, float]:
     )
 
 
-def _read_labels(path: Path) -> Gold:
+def _read_labels(path: Path) -> tuple[str, Gold]:
     try:
         labels = json.loads(path.read_text("utf-8-sig"))
         gold = Gold(
@@ -102,7 +102,7 @@ def _read_labels(path: Path) -> Gold:
         raise InputError(str(path), f"not AligNarr labels: the key {error} is missing") from error
     except (ValueError, TypeError, AttributeError) as error:
         raise InputError(str(path), f"not AligNarr labels: {error}") from error
-    return gold
+    return unicodedata.normalize("NFC", str(labels.get("movie_id") or path.stem)), gold
 
 
 def _index(label: str, prefix: str) -> int:

@@ -1,0 +1,115 @@
+"""AligNarr (Mirza, Abouhamra and Weikum 2021): names, similarities, pruning and a solver."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+
+from narrspark.alignment import similarity
+from narrspark.alignment.lexical import vocabulary
+from narrspark.alignment.matrices import Matrix
+from narrspark.alignment.passages import script_sentences
+from narrspark.alignment.pruning import prune
+from narrspark.alignment.settings import AlignSettings, PaperSettings
+from narrspark.alignment.solvers import Solution, solve_chain, solve_greedily, solve_ilp
+from narrspark.encoders.contextual import token_vectors
+from narrspark.encoders.devices import Device
+from narrspark.encoders.sentences import Vectors
+from narrspark.encoders.words import word_vectors
+from narrspark.records import Film, Scene
+from narrspark.text.names import Cast
+from narrspark.text.pronouns import ENTITY_ID, Resolver, guess_genders
+from narrspark.text.tokens import content_words, stems
+
+
+@dataclass(frozen=True, slots=True)
+class Texts:
+    """A film's units after pre-processing (section 2.1)."""
+
+    scenes: list[str]
+    sentences: list[str]
+
+
+def preprocess(film: Film, cast: Cast, settings: PaperSettings) -> Texts:
+    scenes = [scene.text for scene in film.scenes]
+    sentences = [sentence.text for sentence in film.sentences]
+    if not settings.link_names:
+        return Texts(scenes, sentences)
+    sentences = [cast.mark(text) for text in sentences]
+    if not settings.resolve_pronouns:
+        return Texts([cast.mark(text) for text in scenes], sentences)
+    action = [e.text for scene in film.scenes for e in scene.elements if e.kind == "action"]
+    genders = guess_genders([*sentences, *map(cast.mark, action)])
+    in_summary = Resolver(genders)
+    return Texts(
+        [_resolved_scene(scene, cast, Resolver(genders)) for scene in film.scenes],
+        [in_summary.resolve(text) for text in sentences],
+    )
+
+
+def similarity_matrix(
+    film: Film, cast: Cast, vectors: Vectors | None, settings: AlignSettings, device: Device
+) -> Matrix:
+    """The element-wise product of the chosen similarities.
+
+    `vectors` holds the summary's sentences and then `script_sentences`, if "sts" is chosen.
+    """
+    texts, factors = preprocess(film, cast, settings.paper), settings.paper.factors
+    count = len(film.sentences)
+    product = np.ones((len(film.scenes), count))
+    if "bm25" in factors:
+        product *= similarity.document_relevance(
+            [stems(text) for text in texts.scenes], [stems(text) for text in texts.sentences]
+        )
+    if "sts" in factors and vectors is not None:
+        owners = [sentence.scene_index for sentence in script_sentences(film.scenes)]
+        product *= similarity.sentence_similarity(
+            vectors[count:], owners, vectors[:count], scenes=len(film.scenes)
+        )
+    entities = similarity.entity_overlap(texts.scenes, texts.sentences)
+    if "w2v" in factors:
+        product *= entities + _word_overlap(texts, settings, device)
+    if "bert" in factors:
+        product *= entities + contextual_overlap(film, settings.paper.bert_model, device)
+    return product
+
+
+def solve(scores: Matrix, settings: PaperSettings) -> Solution:
+    """Links for a similarity matrix (section 2.3)."""
+    candidates = prune(
+        scores, tau=settings.band, percentile=settings.percentile, deviations=settings.deviations
+    )
+    if settings.solver == "highs":
+        return solve_ilp(candidates, span=settings.span, time_limit=settings.time_limit)
+    solver = solve_chain if settings.solver == "dp" else solve_greedily
+    return solver(candidates, span=settings.span)
+
+
+def contextual_overlap(film: Film, model: str, device: Device) -> Matrix:
+    summary = dict(token_vectors([sentence.text for sentence in film.sentences], model, device))
+    holders = defaultdict(list)
+    for sentence in script_sentences(film.scenes):
+        holders[sentence.text].append(sentence.scene_index)
+    texts = list(holders)
+    return similarity.contextual_overlap(
+        ((holders[texts[i]], tokens) for i, tokens in token_vectors(texts, model, device)),
+        [summary[index] for index in range(len(summary))],
+        scenes=len(film.scenes),
+    )
+
+
+def _resolved_scene(scene: Scene, cast: Cast, resolver: Resolver) -> str:
+    lines = []
+    for element in scene.elements:
+        cue = cast.mark(element.speaker or "")
+        speaker = cue if ENTITY_ID.fullmatch(cue) else None
+        lines.append(f"{cue} {resolver.resolve(cast.mark(element.text), speaker=speaker)}")
+    return "\n".join(lines)
+
+
+def _word_overlap(texts: Texts, settings: AlignSettings, device: Device) -> Matrix:
+    scenes = [content_words(ENTITY_ID.sub("", text)) for text in texts.scenes]
+    sentences = [content_words(ENTITY_ID.sub("", text)) for text in texts.sentences]
+    words = list(vocabulary([*sentences, *scenes]))
+    vectors = word_vectors(words, settings.paper.word_vectors, settings.encoder, device)
+    return similarity.word_overlap(scenes, sentences, words, vectors)

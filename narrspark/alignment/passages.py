@@ -1,0 +1,93 @@
+"""Scenes cut into sentences, and into passages of about equal length."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from narrspark.records import Element, Passage, Scene
+from narrspark.text.sentences import split_sentences
+
+PASSAGE_WORDS = 60
+# The cut-off for a run of text without white space, as in Chinese.
+_LONGEST_WORD = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Excerpt:
+    """A stretch of one scene, which `text` quotes as `Scene.text` has it."""
+
+    scene_index: int
+    text: str
+    speakers: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class _Piece:
+    element: Element
+    text: str
+    size: int
+    opens_element: bool
+
+
+def script_sentences(scenes: Sequence[Scene]) -> list[Passage]:
+    """Each sentence of the script. A sentence of dialogue stands behind its speaker's name."""
+    return [
+        Passage(index, f"{element.speaker}: {text}" if element.speaker else text)
+        for index, scene in enumerate(scenes)
+        for element in scene.elements
+        for text in split_sentences(element.text)
+    ]
+
+
+def excerpts(scenes: Sequence[Scene], *, words: int = PASSAGE_WORDS) -> list[Excerpt]:
+    """Each scene in equal parts of about `words` words, cut between sentences. None is left out."""
+    return [
+        _excerpt(index, pieces)
+        for index, scene in enumerate(scenes)
+        for pieces in _parts([p for e in scene.elements for p in _pieces(e, words)], words)
+    ]
+
+
+def _size(text: str) -> int:
+    return max(text.count(" ") + 1, len(text) // _LONGEST_WORD)
+
+
+def _pieces(element: Element, words: int) -> Iterator[_Piece]:
+    """The element whole if it is short, or else its sentences, with very long ones cut."""
+    texts = [element.text] if _size(element.text) <= words // 2 else split_sentences(element.text)
+    cuts = (cut for text in texts for cut in _cuts(text, words))
+    for position, text in enumerate(cuts):
+        yield _Piece(element, text, _size(text) + bool(element.speaker), position == 0)
+
+
+def _cuts(text: str, words: int) -> list[str]:
+    if _size(text) <= words:
+        return [text]
+    width = math.ceil(len(text) * words / _size(text))
+    cuts, start = [], 0
+    while start < len(text):
+        space = text.rfind(" ", start + 1, start + width)
+        end = space if space > 0 and start + width < len(text) else start + width
+        cuts.append(text[start:end].strip())
+        start = end
+    return cuts
+
+
+def _parts(pieces: list[_Piece], words: int) -> list[list[_Piece]]:
+    total = sum(piece.size for piece in pieces)
+    count = max(1, round(total / words))
+    before, numbered = 0, []
+    for piece in pieces:
+        numbered.append((int((before + piece.size / 2) * count / total), piece))
+        before += piece.size
+    return [[p for _, p in part] for _, part in groupby(numbered, lambda pair: pair[0])] or [[]]
+
+
+def _excerpt(scene_index: int, pieces: list[_Piece]) -> Excerpt:
+    text = ""
+    for piece in pieces:
+        cue = f"{piece.element.speaker}: " if piece.element.speaker else ""
+        text += f"\n{cue}{piece.text}" if piece.opens_element else f" {piece.text}"
+    speakers = dict.fromkeys(piece.element.speaker for piece in pieces if piece.element.speaker)
+    return Excerpt(scene_index, text.strip(), tuple(speakers))

@@ -1,0 +1,76 @@
+"""The settings of an alignment, and the presets. docs/alignment.md describes each."""
+
+from typing import Literal
+
+from pydantic import Field, field_validator
+
+from narrspark.encoders.settings import EncoderSettings
+from narrspark.formats.limits import Limits
+from narrspark.settings import Settings
+
+SIMILARITIES = ("bm25", "sts", "w2v", "bert")
+
+
+class PaperSettings(Settings):
+    """AligNarr's choices, with the values of Mirza et al. (2021, section 3)."""
+
+    similarity: str = "bm25*sts"
+    solver: Literal["dp", "highs", "greedy"] = "dp"
+    time_limit: float = Field(60.0, gt=0)
+    span: int = Field(5, ge=1)
+    band: float = Field(0.3, gt=0)
+    percentile: float = Field(50.0, ge=0, le=100)
+    deviations: float = Field(1.0, gt=0)
+    link_names: bool = True
+    resolve_pronouns: bool = True
+    word_vectors: str | None = None
+    bert_model: str = Field("google-bert/bert-base-uncased", min_length=1)
+
+    @field_validator("similarity")
+    @classmethod
+    def _known_factors(cls, product: str) -> str:
+        factors = {factor.strip() for factor in product.split("*")}
+        if not factors <= set(SIMILARITIES):
+            raise ValueError(f"join any of {', '.join(SIMILARITIES)} with '*'")
+        return "*".join(name for name in SIMILARITIES if name in factors)
+
+    @property
+    def factors(self) -> list[str]:
+        return self.similarity.split("*")
+
+
+class AlignSettings(Settings):
+    """`embeddings`, `reranker` and `min_confidence` belong to the soft method."""
+
+    method: Literal["soft", "paper", "best_match"] = "soft"
+    embeddings: bool = True
+    reranker: str | None = None
+    min_confidence: float = Field(0.3, gt=0, le=1)
+    paper: PaperSettings = PaperSettings()
+    encoder: EncoderSettings = EncoderSettings()
+    limits: Limits = Limits()
+
+    @property
+    def needs_vectors(self) -> bool:
+        if self.method == "paper":
+            return "sts" in self.paper.factors
+        return self.method == "soft" and self.embeddings
+
+    def models(self) -> tuple[str, ...]:
+        """Every model and file of word vectors that these settings use."""
+        factors = self.paper.factors if self.method == "paper" else []
+        names = [
+            self.encoder.model if self.needs_vectors else None,
+            self.reranker if self.method == "soft" else None,
+            (self.paper.word_vectors or self.encoder.model) if "w2v" in factors else None,
+            self.paper.bert_model if "bert" in factors else None,
+        ]
+        return tuple(dict.fromkeys(filter(None, names)))
+
+
+PRESETS = {
+    "paper": AlignSettings(method="paper"),
+    "fast": AlignSettings(embeddings=False),
+    "default": AlignSettings(),
+    "accurate": AlignSettings(reranker="cross-encoder/ms-marco-MiniLM-L6-v2"),
+}

@@ -1,0 +1,32 @@
+"""Which capitalised words are names, judged by how the film itself writes them.
+
+This is the unigram model of Lita et al. (2003), trained on the text that it corrects.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+from narrspark.text.tokens import STOP_WORDS
+
+WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
+# The first word of a sentence, quotation or line has a capital whatever it is.
+_INNER_WORD = re.compile(rf"(?<=[\w,;] ){WORD.pattern}")
+
+
+class Truecaser:
+    def __init__(self, texts: Iterable[str], *, speakers: Iterable[str] = ()) -> None:
+        counts = Counter(_INNER_WORD.findall("\n".join(texts)))
+        # One word that is a speech's whole cue is most likely a name, however the prose has it.
+        self._forms = {word.lower(): word.title() for word in speakers if WORD.fullmatch(word)}
+        for form, _ in reversed(counts.most_common()):
+            if not form.isupper():
+                self._forms[form.lower()] = form
+
+    def __call__(self, word: str) -> str:
+        """The word's usual form. One that is never seen in mid-sentence is taken to be common."""
+        lower = word.lower()
+        return lower if lower in STOP_WORDS and len(word) < 3 else self._forms.get(lower, lower)
+
+    def is_name(self, word: str) -> bool:
+        return word[0].isupper() and self(word)[0].isupper()
