@@ -1,4 +1,4 @@
-"""CSV cells that a spreadsheet shows as text."""
+"""Users' text made harmless for spreadsheets and terminals."""
 
 _FORMULA_SIGNS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 _CELL_BREAKS = ("\t", "\r", "\n")
@@ -8,3 +8,8 @@ def inert(text: str) -> str:
     """`text`, behind an apostrophe if a spreadsheet might run it as a formula."""
     live = text.startswith(_CELL_BREAKS) or text.lstrip().startswith(_FORMULA_SIGNS)
     return f"'{text}" if live else text
+
+
+def printable(text: str) -> str:
+    """`text` without the control characters that could steer a terminal."""
+    return "".join(c if c.isprintable() or c == "\n" else " " for c in text)

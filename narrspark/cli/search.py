@@ -1,0 +1,73 @@
+"""narrspark search"""
+
+import argparse
+import json
+import shutil
+import sys
+import textwrap
+from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+from narrspark.errors import UsageError
+from narrspark.report.cells import printable
+
+if TYPE_CHECKING:
+    from narrspark.report.search.ranking import Hit
+
+HELP = "Find scenes by meaning, across the collection."
+EXAMPLE = 'narrspark search wh "two people fall in love" --limit 5'
+
+_INDENT = " " * 6
+_WIDEST = 100
+_NARROWEST = 40
+_LINES_A_TEXT = 3
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("warehouse", metavar="WAREHOUSE")
+    parser.add_argument("text", metavar="TEXT", help="what happens, in your own words")
+    parser.add_argument(
+        "--film", metavar="NAME", action="append", help="only this id or title; may be repeated"
+    )
+    parser.add_argument("--character", metavar="NAME", help="only scenes in which NAME speaks")
+    parser.add_argument("--limit", metavar="N", type=int, default=10, help="default: 10")
+    parser.add_argument("--output", choices=("table", "jsonl"), default="table")
+
+
+def run(args: argparse.Namespace) -> int:
+    from narrspark.report.search.ranking import search
+    from narrspark.warehouse.reader import open_warehouse
+
+    if args.limit < 1:
+        raise UsageError("--limit must be at least 1")
+    hits = search(
+        open_warehouse(args.warehouse),
+        args.text,
+        films=args.film or (),
+        character=args.character,
+        limit=args.limit,
+    )
+    if not hits:
+        print("No scene matches.", file=sys.stderr)
+    for hit in hits:
+        print(json.dumps(asdict(hit)) if args.output == "jsonl" else _entry(hit))
+    return 0
+
+
+def _entry(hit: "Hit") -> str:
+    place = f"{hit.movie_id}, scene {hit.scene_index}, lines {hit.start_line}-{hit.end_line}"
+    texts = [f"Summary: {sentence}" for sentence in hit.sentences[:1]]
+    texts.append(f"Script:  {hit.excerpt.removeprefix(hit.heading or '').strip()}")
+    first = printable(f"{hit.score:.2f}  {place}  {hit.heading or ''}").rstrip()
+    return "\n".join([first, *map(_wrapped, texts), ""])
+
+
+def _wrapped(text: str) -> str:
+    return textwrap.fill(
+        printable(text.replace("\n", " / ")),
+        width=max(_NARROWEST, min(_WIDEST, shutil.get_terminal_size().columns)),
+        initial_indent=_INDENT,
+        subsequent_indent=_INDENT + " " * len("Summary: "),
+        max_lines=_LINES_A_TEXT,
+        placeholder=" ...",
+    )

@@ -1,0 +1,1 @@
+"""Training data, labels and recaps as files."""

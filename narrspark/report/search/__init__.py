@@ -1,0 +1,1 @@
+"""Scenes found by meaning."""
