@@ -2,11 +2,13 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import accumulate, pairwise
 
 from narrspark.errors import InputError
 from narrspark.formats.decoding import decode, split_lines
+from narrspark.formats.limits import Limits
+from narrspark.formats.web_pages import has_markup, page_rows
 from narrspark.records import Sentence
 from narrspark.text.sentences import split_sentences
 
@@ -33,9 +35,16 @@ _CREDIT = re.compile(
 _ENDS_SENTENCE = re.compile(r"""[.!?…]["'”’)\]]{0,3}\Z""")
 
 
-def read_summary(data: bytes, path: str) -> tuple[Sentence, ...]:
+def read_summary(data: bytes, path: str, limits: Limits | None = None) -> tuple[Sentence, ...]:
     """The summary's units, without titles, citation marks and actors' names."""
-    lines = list(_story_lines(decode(data, path)))
+    limits = limits or Limits()
+    if data.startswith(b"%PDF-"):
+        raise InputError(path, "the summary is a PDF; save it as plain text")
+    text = decode(data, path)
+    if len(text) > limits.max_summary_characters:
+        raise limits.exceeded("max_summary_characters", path, "the summary is too long")
+    rows = page_rows(text) if has_markup(text) else enumerate(split_lines(text), 1)
+    lines = list(_story_lines(rows))
     if _is_hard_wrapped(lines):
         units = [unit for paragraph in _paragraphs(lines) for unit in _sentences(paragraph)]
     elif sum(len(split_sentences(x.text)) == 1 for x in lines) >= _MIN_SINGLE_SHARE * len(lines):
@@ -47,8 +56,8 @@ def read_summary(data: bytes, path: str) -> tuple[Sentence, ...]:
     return tuple(Sentence(unit.line, _without_actors(unit.text)) for unit in units)
 
 
-def _story_lines(text: str) -> Iterator[Sentence]:
-    for number, raw in enumerate(split_lines(text), 1):
+def _story_lines(rows: Iterable[tuple[int, str]]) -> Iterator[Sentence]:
+    for number, raw in rows:
         line = _CITATION.sub("", " ".join(raw.split())).strip()
         if any(map(str.isalnum, line)) and not _TITLE.fullmatch(line):
             yield Sentence(number, _LABEL.sub("", _BULLET.sub("", line)))

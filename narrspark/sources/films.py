@@ -1,40 +1,100 @@
 """Films: finding them on the driver, and loading them on executors."""
 
 import hashlib
-from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
+from pyarrow import fs
+
+from narrspark.errors import InputError
 from narrspark.formats.limits import Limits
 from narrspark.formats.scripts import read_script
 from narrspark.formats.summaries import read_summary
 from narrspark.locations import absolute
 from narrspark.records import Film, Rejection
-from narrspark.sources.files import FileRef, read_bytes
+from narrspark.sources.files import read_bytes
+from narrspark.sources.layouts import ALPHA, J, archive_title, films_at
+from narrspark.sources.listing import FilmSource, Folders, Found, base_name, kind_of, nfc, rejection
+from narrspark.sources.manifest_rows import MANIFEST_SUFFIXES
+from narrspark.sources.manifests import manifest_films
 
+__all__ = ["FilmSource", "film_digest", "film_paths", "find_films", "load_film"]
 
-@dataclass(frozen=True)
-class FilmSource:
-    movie_id: str
-    title: str
-    script: FileRef
-    summary: FileRef
+_MOST_RIVALS_NAMED = 3
 
 
 def find_films(
     inputs: Sequence[str], *, collection: str | None = None, limits: Limits
 ) -> tuple[list[FilmSource], list[Rejection]]:
-    films, rejections = [], []
-    for root in map(Path, map(absolute, inputs)):
-        for folder in [root] if any(root.glob("script.*")) else sorted(root.glob("*/")):
-            movie_id = f"{collection}/{folder.name}" if collection else folder.name
-            script, summary = next(folder.glob("script.*"), None), folder / "summary.txt"
-            if script and summary.exists():
-                refs = FileRef(str(script)), FileRef(str(summary))
-                films.append(FilmSource(movie_id, folder.name, *refs))
-            else:
-                rejections.append(Rejection(movie_id, str(folder), "no script or no summary"))
-    return films, rejections
+    """Every film under `inputs`, and a rejection for each input that cannot be one.
+
+    This lists folders and streams manifests. It keeps no text and opens no film's files.
+    """
+    folders = Folders()
+    prefix = f"{nfc(collection)}/" if collection else ""
+    by_id: dict[str, list[FilmSource]] = defaultdict(list)
+    rejections = []
+    found = (item for location in _locations(inputs) for item in _found(location, folders, limits))
+    # A film that two INPUTs both reach is still one film.
+    for item in dict.fromkeys(found):
+        if isinstance(item, Rejection):
+            rejections.append(replace(item, title_id=prefix + item.title_id))
+        else:
+            named = replace(item, movie_id=prefix + item.movie_id) if prefix else item
+            by_id[named.movie_id].append(named)
+    rejections += [clash for rivals in by_id.values() if rivals[1:] for clash in _clashes(rivals)]
+    return [rivals[0] for _, rivals in sorted(by_id.items()) if not rivals[1:]], rejections
+
+
+def _locations(inputs: Sequence[str]) -> list[str]:
+    """Both halves of one ScriptBase checkout stand for the checkout, so that they are joined."""
+    locations = dict.fromkeys(map(absolute, inputs))
+    for location in list(locations):
+        checkout = location.removesuffix(f"/{J}")
+        if checkout != location and f"{checkout}/{ALPHA}" in locations:
+            del locations[location], locations[f"{checkout}/{ALPHA}"]
+            locations[checkout] = None
+    return list(locations)
+
+
+def _found(location: str, folders: Folders, limits: Limits) -> Iterator[Found]:
+    try:
+        kind = kind_of(location)
+        if kind == fs.FileType.NotFound:
+            raise InputError(location, "no such file or folder")
+        if location.lower().endswith(MANIFEST_SUFFIXES):
+            for manifest in _manifest_parts(location, kind, folders):
+                yield from manifest_films(manifest, limits)
+        elif kind == fs.FileType.Directory or archive_title(location):
+            yield from films_at(location, folders)
+        else:
+            raise InputError(
+                location,
+                "not a film's folder, a .tar.gz or a manifest (.csv, .jsonl, .parquet); "
+                "name the folder that holds script.<ext> and summary.txt",
+            )
+    except InputError as error:
+        yield rejection(base_name(location), error.path, error.reason)
+
+
+def _manifest_parts(location: str, kind: fs.FileType, folders: Folders) -> list[str]:
+    """Spark writes films.parquet as a folder of parts."""
+    if kind != fs.FileType.Directory:
+        return [location]
+    folder = folders.list(location)
+    parts = [folder.join(name) for name in folder.files if name.lower().endswith(MANIFEST_SUFFIXES)]
+    return parts or [location]
+
+
+def _clashes(rivals: list[FilmSource]) -> Iterator[Rejection]:
+    """No film is chosen from among those with one id: each is rejected, and names the others."""
+    scripts_differ = len({str(rival.script) for rival in rivals}) == len(rivals)
+    paths = [str(rival.script if scripts_differ else rival.summary) for rival in rivals]
+    for index, rival in enumerate(rivals):
+        others = [path for i, path in enumerate(paths[: _MOST_RIVALS_NAMED + 1]) if i != index]
+        reason = f"{len(rivals)} inputs have the duplicate id {rival.movie_id!r}; see also "
+        yield Rejection(rival.movie_id, paths[index], reason + ", ".join(others))
 
 
 def film_digest(source: FilmSource, limits: Limits) -> str:
@@ -46,8 +106,13 @@ def film_digest(source: FilmSource, limits: Limits) -> str:
 
 
 def load_film(source: FilmSource, limits: Limits) -> Film:
-    sentences = read_summary(read_bytes(source.summary, limits), str(source.summary))
-    script = read_script(read_bytes(source.script, limits), str(source.script), limits)
+    """Raises InputError, which names the file at fault, if the film cannot be aligned."""
+    script_path, summary_path = film_paths(source)
+    sentences = read_summary(read_bytes(source.summary, limits), summary_path, limits)
+    script = read_script(read_bytes(source.script, limits), script_path, limits)
+    if len(script.scenes) * len(sentences) > limits.max_pairs:
+        problem = f"{len(script.scenes)} scenes x {len(sentences)} sentences are too many to align"
+        raise limits.exceeded("max_pairs", script_path, problem)
     return Film(script.scenes, sentences, script.warnings)
 
 

@@ -1,0 +1,115 @@
+"""What a search for films finds, and the folder listings that it works from."""
+
+import os
+import unicodedata
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from pyarrow import fs
+
+from narrspark.errors import InputError
+from narrspark.locations import is_remote, locate
+from narrspark.records import Rejection
+from narrspark.sources.files import FileRef
+from narrspark.sources.streams import cause, printable
+
+_SYSTEM_FILES = frozenset({".DS_Store", "__MACOSX", "Thumbs.db", "desktop.ini", "_SUCCESS"})
+
+
+@dataclass(frozen=True)
+class FilmSource:
+    """A film that was found but not yet read."""
+
+    movie_id: str
+    title: str
+    script: FileRef
+    summary: FileRef
+
+
+Found = FilmSource | Rejection
+
+
+def film(name: str, script: FileRef, summary: FileRef, *, title: str | None = None) -> Found:
+    if any(printable(text) != text for text in (name, script.path, summary.path)):
+        return rejection(name, script.path, "the name is not valid UTF-8; rename it")
+    return FilmSource(
+        nfc(name), nfc(title or name.replace("_", " ").strip() or name), script, summary
+    )
+
+
+def rejection(name: str, path: str, reason: str) -> Rejection:
+    return Rejection(nfc(printable(name)), printable(path), printable(reason))
+
+
+def nfc(name: str) -> str:
+    """macOS and Linux write accents differently, and an id must be the same on both."""
+    return unicodedata.normalize("NFC", name)
+
+
+def base_name(location: str) -> str:
+    return location.rpartition("/")[2]
+
+
+@dataclass
+class Folder:
+    path: str
+    files: list[str] = field(default_factory=list)
+    folders: list[str] = field(default_factory=list)
+
+    def join(self, name: str) -> str:
+        return f"{self.path}/{name}"
+
+    def add(self, name: str, *, is_folder: bool) -> None:
+        if name not in _SYSTEM_FILES and not name.startswith(("._", "~$")):
+            (self.folders if is_folder else self.files).append(name)
+
+
+class Folders:
+    """Lists folders. A remote tree is fetched whole, since a request for each would be slow."""
+
+    def __init__(self) -> None:
+        self._remote: dict[str, Folder] = {}
+
+    def list(self, location: str) -> Folder:
+        try:
+            if "://" in location and is_remote(location):
+                if location not in self._remote:
+                    self._fetch(location)
+                folder = self._remote[location]
+            else:
+                folder = _local(location)
+        except OSError as error:
+            raise InputError(location, f"cannot be listed: {cause(error)}") from error
+        return Folder(location, sorted(folder.files), sorted(folder.folders))
+
+    def _fetch(self, location: str) -> None:
+        filesystem, root = locate(location)
+        tree: dict[str, Folder] = defaultdict(lambda: Folder(""))
+        for info in filesystem.get_file_info(fs.FileSelector(root, recursive=True)):
+            path = location + info.path.removeprefix(root.rstrip("/"))
+            is_folder = info.type == fs.FileType.Directory
+            tree[path.rpartition("/")[0]].add(info.base_name, is_folder=is_folder)
+            if is_folder:
+                tree.setdefault(path, Folder(path))
+        self._remote |= {location: Folder(location), **tree}
+
+
+def _local(path: str) -> Folder:
+    folder = Folder(path)
+    with os.scandir(path) as entries:
+        for entry in entries:
+            is_folder = os.path.isdir(entry) if entry.is_symlink() else entry.is_dir()
+            folder.add(entry.name, is_folder=is_folder)
+    return folder
+
+
+def kind_of(location: str) -> fs.FileType:
+    if not is_remote(location):
+        if os.path.isdir(location):
+            return fs.FileType.Directory
+        return fs.FileType.File if os.path.exists(location) else fs.FileType.NotFound
+    filesystem, path = locate(location)
+    try:
+        return filesystem.get_file_info(path).type
+    except OSError as error:
+        raise InputError(location, f"cannot be listed: {cause(error)}") from error

@@ -1,0 +1,229 @@
+"""The rows of a CSV, JSONL or Parquet file, each with the place where it can be read again."""
+
+import csv
+import io
+import json
+from bisect import bisect_right
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import accumulate, islice
+from typing import Any, BinaryIO
+
+import pyarrow as pa
+from pyarrow import parquet
+
+from narrspark.errors import InputError
+from narrspark.formats.decoding import detect_encoding
+from narrspark.formats.limits import MIB, Limits
+from narrspark.sources.streams import opened, version
+
+_CSV, _JSONL, _PARQUET = (".csv", ".tsv"), (".jsonl", ".ndjson"), (".parquet", ".pq")
+MANIFEST_SUFFIXES = _CSV + _JSONL + _PARQUET
+
+_DELIMITERS = ",;\t|"
+_HEAD_BYTES = 65536
+_MOST_ROWS_ABOVE_HEADER = 10
+_BATCH_ROWS = 256
+_LONGEST_CSV_FIELD = 2**31 - 1
+_BOM = "\ufeff"
+
+
+@dataclass(frozen=True)
+class Cell:
+    """A text in a manifest. `start` and `size` span its row's bytes, in CSV and JSONL."""
+
+    row: int
+    column: str
+    start: int = 0
+    size: int = 0
+    position: int = 0
+    encoding: str = "utf_8"
+    delimiter: str = ","
+
+
+@dataclass(frozen=True)
+class Row:
+    """`number` is the row that a spreadsheet shows, or the line in JSONL."""
+
+    number: int
+    values: dict[str, Any]
+    start: int = 0
+    size: int = 0
+    encoding: str = "utf_8"
+    delimiter: str = ","
+    problem: str | None = None
+
+    def cell(self, column: str) -> Cell:
+        position = list(self.values).index(column)
+        return Cell(
+            self.number, column, self.start, self.size, position, self.encoding, self.delimiter
+        )
+
+
+HeaderTest = Callable[[Collection[str]], bool]
+
+
+def read_rows(location: str, is_header: HeaderTest, limits: Limits) -> Iterator[Row]:
+    """Streams the rows. Yields none if no row near the top passes for the header."""
+    with opened(location) as stream:
+        try:
+            if location.lower().endswith(_PARQUET):
+                yield from _parquet_rows(stream, is_header)
+            elif location.lower().endswith(_JSONL):
+                yield from _jsonl_rows(_Lines(stream, location, limits))
+            else:
+                yield from _csv_rows(_Lines(stream, location, limits), is_header)
+        except (pa.ArrowException, UnicodeError) as error:
+            raise InputError(location, f"not a readable manifest: {error}") from error
+
+
+def read_cell(location: str, cell: Cell) -> bytes:
+    """Costs one row of CSV or JSONL, or one column of a Parquet row group."""
+    with opened(location) as stream:
+        try:
+            return as_bytes(_cell_value(stream, location, cell))
+        except (LookupError, TypeError, ValueError, csv.Error) as error:
+            raise InputError(location, f"row {cell.row} has changed or is damaged") from error
+
+
+def as_bytes(value: str | bytes) -> bytes:
+    """A cell's own bytes, so that text that is not UTF-8 can be decoded as a file's would be."""
+    if isinstance(value, bytes):
+        return value
+    try:
+        return str.encode(value, "utf-8", "surrogateescape")
+    except UnicodeEncodeError:
+        return value.encode("utf-8", "replace")
+
+
+def _cell_value(stream: BinaryIO, location: str, cell: Cell) -> Any:
+    if location.lower().endswith(_PARQUET):
+        stamp = version(location)
+        starts = _group_starts(location, stamp)
+        group = bisect_right(starts, cell.row - 1) - 1
+        column = _group_column(location, stamp, group, cell.column)
+        return column[cell.row - 1 - starts[group]].as_py()
+    stream.seek(cell.start)
+    text = stream.read(cell.size).decode(cell.encoding, "surrogateescape").removeprefix(_BOM)
+    if location.lower().endswith(_JSONL):
+        return json.loads(text)[cell.column]
+    return next(_records(io.StringIO(text, newline=""), cell.delimiter), [])[cell.position]
+
+
+class _Lines:
+    """A text file's lines, with a count of the bytes read so far."""
+
+    def __init__(self, stream: BinaryIO, location: str, limits: Limits) -> None:
+        self.location, self.limits = location, limits
+        head = stream.read(_HEAD_BYTES)
+        stream.seek(0)
+        self.encoding = _line_encoding(head)
+        self.head = head.decode(self.encoding, "replace").removeprefix(_BOM)
+        self.text = io.TextIOWrapper(stream, self.encoding, "surrogateescape", newline="")
+        self.offset = self.row_start = 0
+
+    def __iter__(self) -> Iterator[str]:
+        # A row may hold both a script and a summary.
+        longest_row = 2 * self.limits.max_file_mb * MIB
+        while line := self.text.readline(longest_row + 1):
+            self.offset += len(line.encode(self.encoding, "surrogateescape"))
+            if self.offset - self.row_start > longest_row:
+                raise self.limits.exceeded("max_file_mb", self.location, "a row is too large")
+            yield line.removeprefix(_BOM)
+
+    def end_row(self) -> tuple[int, int]:
+        """Start and size of all that was read since the last call."""
+        start, self.row_start = self.row_start, self.offset
+        return start, self.offset - start
+
+
+def _line_encoding(head: bytes) -> str:
+    """UTF-16 in its byte order. Other bytes pass through as UTF-8, and each cell is decoded later."""
+    encoding = detect_encoding(head[:1024])
+    if encoding == "utf_16":
+        return "utf_16_le" if head.startswith(b"\xff\xfe") else "utf_16_be"
+    return encoding if encoding.startswith("utf_16") else "utf_8"
+
+
+def _records(lines: Iterable[str], delimiter: str, *, strict: bool = True) -> Iterator[list[str]]:
+    csv.field_size_limit(_LONGEST_CSV_FIELD)
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
+
+
+def _find_header(head: str, is_header: HeaderTest) -> tuple[str, int] | None:
+    """The delimiter and the header's row. Spreadsheets may put a title or `sep=;` above it."""
+    for delimiter in _DELIMITERS:
+        records = _records(io.StringIO(head, newline=""), delimiter, strict=False)
+        for number, record in enumerate(islice(records, _MOST_ROWS_ABOVE_HEADER), 1):
+            if is_header(record):
+                return delimiter, number
+    return None
+
+
+def _csv_rows(lines: _Lines, is_header: HeaderTest) -> Iterator[Row]:
+    if (found := _find_header(lines.head, is_header)) is None:
+        return
+    delimiter, header_row = found
+    names: list[str] = []
+    number = 0
+    try:
+        for number, record in enumerate(_records(lines, delimiter), 1):
+            span = lines.end_row()
+            if number == header_row:
+                # Repeated names, such as empty ones, must not shift the columns after them.
+                names = [x if record.index(x) == i else f"{x}.{i}" for i, x in enumerate(record)]
+            elif number > header_row and any(map(str.strip, record)) and not is_header(record):
+                has_extra = any(map(str.strip, record[len(names) :]))
+                problem = f"more cells than the header; quote any that hold {delimiter!r}"
+                values = dict(zip(names, record, strict=False))
+                yield Row(
+                    number, values, *span, lines.encoding, delimiter, problem if has_extra else None
+                )
+    except csv.Error as error:
+        problem = f"malformed quotes ({error}), so neither this row nor those below were read"
+        yield Row(number + 1, {}, problem=problem)
+
+
+def _jsonl_rows(lines: _Lines) -> Iterator[Row]:
+    for number, line in enumerate(lines, 1):
+        span = lines.end_row()
+        if not line.strip():
+            continue
+        try:
+            values = json.loads(line)
+        except (ValueError, RecursionError) as error:
+            yield Row(number, {}, problem=f"not valid JSON: {error}")
+            continue
+        if isinstance(values, dict):
+            yield Row(number, values, *span, lines.encoding)
+        else:
+            yield Row(number, {}, problem="not a JSON object")
+
+
+def _parquet_rows(stream: BinaryIO, is_header: HeaderTest) -> Iterator[Row]:
+    file = parquet.ParquetFile(stream, buffer_size=MIB, pre_buffer=False)
+    if is_header(file.schema_arrow.names):
+        batches = file.iter_batches(_BATCH_ROWS, use_threads=False)
+        for number, values in enumerate((row for x in batches for row in x.to_pylist()), 1):
+            yield Row(number, values)
+
+
+@lru_cache(maxsize=16)
+def _metadata(location: str, _version: object) -> parquet.FileMetaData:
+    with opened(location) as stream:
+        return parquet.read_metadata(stream)
+
+
+@lru_cache(maxsize=16)
+def _group_starts(location: str, stamp: object) -> list[int]:
+    metadata = _metadata(location, stamp)
+    sizes = (metadata.row_group(group).num_rows for group in range(metadata.num_row_groups))
+    return [0, *accumulate(sizes)]
+
+
+@lru_cache(maxsize=2)
+def _group_column(location: str, stamp: object, group: int, column: str) -> pa.ChunkedArray:
+    with opened(location) as stream:
+        file = parquet.ParquetFile(stream, metadata=_metadata(location, stamp), pre_buffer=False)
+        return file.read_row_group(group, [column], use_threads=False)[column]
