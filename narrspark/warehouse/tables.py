@@ -89,6 +89,9 @@ RECAPS = _table(
     gain=_REAL,
     sets_up=_TEXT,
 )
+EPISODE_TEXTS = _table(
+    "episode_texts", series_id=_TEXT, episode_id=_TEXT, parse_key=_TEXT, content=pa.binary()
+)
 RECONSTRUCTIONS = _table(
     "reconstructions",
     series_id=_TEXT,
@@ -117,7 +120,7 @@ RUNS = _table(
 )
 
 FILM_TABLES = (MOVIES, SCENES, SUMMARY_SENTENCES, ENTITIES, ALIGNMENTS)
-SERIES_TABLES = (EPISODES, RECAPS, RECONSTRUCTIONS)
+SERIES_TABLES = (EPISODES, RECAPS, EPISODE_TEXTS, RECONSTRUCTIONS)
 TABLES = {t.name: t for t in (*FILM_TABLES, *SERIES_TABLES, EMBEDDINGS, REJECTIONS, RUNS)}
 
 
