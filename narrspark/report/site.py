@@ -57,7 +57,7 @@ def write_report(snapshot: Snapshot, out: Path, *, gold: Mapping[str, Pairs] | N
         _render(
             "index.html",
             stage / _INDEX,
-            location=snapshot.location,
+            warehouse=snapshot.location.rpartition("/")[2],
             films=_write_films(snapshot, stage, gold or {}),
             series=_write_series(snapshot, stage),
             rejections=sorted(snapshot.rows("rejections"), key=itemgetter("path")),

@@ -70,10 +70,15 @@ function choose(item) {
 
 function goTo(item) {
   if (!item) return;
+  // Coming from a sentence, the reader wants its evidence, however long the scene.
+  const evidence = item.querySelector("mark.lit");
   choose(item);
   buttonOf(item).focus({ preventScroll: true });
   const fits = item.offsetHeight < Math.min(item.parentElement.clientHeight, innerHeight);
   item.scrollIntoView({ block: fits ? "nearest" : "start" });
+  if (evidence?.getBoundingClientRect().top > innerHeight * 0.75) {
+    evidence.scrollIntoView({ block: "center" });
+  }
 }
 
 function across(item, list) {
