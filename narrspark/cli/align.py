@@ -30,7 +30,7 @@ def run(args: argparse.Namespace, *, embed_only: bool = False) -> int:
     settings, run_settings = job_settings(args, PRESETS)
     check_warehouse(args)
     sources, unlisted = find_films(args.inputs, collection=args.collection, limits=settings.limits)
-    if sources and settings.encoder.model in settings.models():
+    if sources and settings.needs_vectors:
         prepare(settings.encoder)
     with running_job(args, "embed" if embed_only else "align", settings, run_settings) as job:
         FilmJob(job, settings, embed_only=embed_only).run(sources, unlisted)

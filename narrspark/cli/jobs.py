@@ -3,9 +3,9 @@
 import argparse
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from datetime import UTC, datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pydantic import create_model
 
@@ -18,6 +18,9 @@ from narrspark.spark.job import Job
 from narrspark.spark.session import libraries_for, spark_session
 from narrspark.spark.settings import RunSettings
 from narrspark.warehouse.writer import open_writer, planned_manifest
+
+if TYPE_CHECKING:
+    from pyspark.sql import SparkSession
 
 _REJECTIONS_SHOWN = 20
 
@@ -40,16 +43,21 @@ def check_warehouse(args: argparse.Namespace) -> None:
     planned_manifest(absolute(args.out), args.format)
 
 
+def job_session(args: argparse.Namespace) -> AbstractContextManager["SparkSession"]:
+    """A session that can write the warehouse `args.out`."""
+    location = absolute(args.out)
+    libraries = libraries_for(location, planned_manifest(location, args.format).format)
+    return spark_session(libraries, conf=spark_conf(args), verbose=args.verbose)
+
+
 @contextmanager
 def running_job(
     args: argparse.Namespace, name: str, settings: Settings, run: RunSettings
 ) -> Iterator[Job]:
     """Start Spark and take the warehouse `args.out`; record the run if the block ends well."""
-    location = absolute(args.out)
-    libraries = libraries_for(location, planned_manifest(location, args.format).format)
-    with spark_session(libraries, conf=spark_conf(args), verbose=args.verbose) as spark:
+    with job_session(args) as spark:
         await_gpus(spark, seconds=run.gpu_wait_seconds)
-        with open_writer(location, args.format) as writer:
+        with open_writer(args.out, args.format) as writer:
             job = Job(spark, writer, name, settings, run)
             yield job
             job.finish()

@@ -1,45 +1,34 @@
 """A query's result on stdout."""
 
-import base64
 import csv
 import json
-import math
 import sys
 from collections.abc import Iterable, Sequence
-from decimal import Decimal
 from typing import Any
 
-from pyspark.sql import DataFrame, Row
 from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from narrspark.report.cells import inert
+from narrspark.report.cells import inert, printable
 
-_TABLE_ROWS = 1000
+TABLE_ROWS = 1000
 _TABLE_CELL_CHARACTERS = 400
 _PIPE_WIDTH = 10_000  # so that no cell wraps where a program may be reading
 
 
-def print_result(result: DataFrame, output: str) -> None:
+def print_result(columns: Sequence[str], rows: Iterable[list[Any]], output: str) -> None:
     """CSV and JSON lines stream every row; a table is for reading, and stops early."""
-    if not result.columns:
+    if not columns:
         return
     if output == "table":
-        _print_table(result.columns, result.take(_TABLE_ROWS + 1))
-        return
-    rows = ([_plain(value) for value in row] for row in result.toLocalIterator())
-    if output == "csv":
-        _print_csv(result.columns, rows)
-        return
-    for row in rows:
-        print(_json(dict(zip(result.columns, row, strict=True))))
-
-
-def printable(text: str) -> str:
-    """Users' text without the control characters that could steer a terminal."""
-    return "".join(c if c.isprintable() or c == "\n" else " " for c in text)
+        _print_table(columns, list(rows))
+    elif output == "csv":
+        _print_csv(columns, rows)
+    else:
+        for row in rows:
+            print(_json(dict(zip(columns, row, strict=True))))
 
 
 def _print_csv(columns: Sequence[str], rows: Iterable[list[Any]]) -> None:
@@ -53,16 +42,16 @@ def _print_csv(columns: Sequence[str], rows: Iterable[list[Any]]) -> None:
     writer.writerows(map(cell, row) for row in rows)
 
 
-def _print_table(columns: Sequence[str], rows: Sequence[Row]) -> None:
+def _print_table(columns: Sequence[str], rows: Sequence[list[Any]]) -> None:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False)
     for index, name in enumerate(columns):
         numeric = any(isinstance(row[index], int | float) for row in rows)
         table.add_column(Text(name), justify="right" if numeric else "left", overflow="fold")
-    for row in rows[:_TABLE_ROWS]:
-        table.add_row(*(Text(_shown(_plain(value))) for value in row))
+    for row in rows[:TABLE_ROWS]:
+        table.add_row(*(Text(_shown(value)) for value in row))
     Console(width=None if sys.stdout.isatty() else _PIPE_WIDTH).print(table)
-    if len(rows) > _TABLE_ROWS:
-        print(f"The first {_TABLE_ROWS} rows; --output csv or jsonl gives all.", file=sys.stderr)
+    if len(rows) > TABLE_ROWS:
+        print(f"The first {TABLE_ROWS} rows; --output csv or jsonl gives all.", file=sys.stderr)
 
 
 def _shown(value: Any) -> str:
@@ -72,26 +61,6 @@ def _shown(value: Any) -> str:
         return str(round(value, 4))
     text = printable(_json(value) if isinstance(value, list | dict) else str(value))
     return text if len(text) <= _TABLE_CELL_CHARACTERS else f"{text[:_TABLE_CELL_CHARACTERS]}…"
-
-
-def _plain(value: Any) -> Any:
-    """A Spark value in the types that JSON has."""
-    match value:
-        case Row():
-            return _plain(value.asDict())
-        case dict():
-            return {str(key): _plain(item) for key, item in value.items()}
-        case list():
-            return [_plain(item) for item in value]
-        case bytes() | bytearray():
-            return base64.b64encode(value).decode()
-        case Decimal():
-            return float(value)
-        case float():
-            return value if math.isfinite(value) else None
-        case None | int() | str():
-            return value
-    return str(value)
 
 
 def _json(value: Any) -> str:

@@ -47,10 +47,11 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _answer(spark: "SparkSession", query: str, args: argparse.Namespace) -> None:
-    from narrspark.cli.results import print_result
-    from narrspark.spark.views import run_query
+    from narrspark.cli.results import TABLE_ROWS, print_result
+    from narrspark.spark.queries import run_query
 
-    print_result(run_query(spark, args.warehouse, query), args.output)
+    limit = TABLE_ROWS + 1 if args.output == "table" else None
+    print_result(*run_query(spark, args.warehouse, query, limit=limit), args.output)
 
 
 def _prompt(spark: "SparkSession", args: argparse.Namespace) -> int:

@@ -79,12 +79,13 @@ def _resolve(library: Library, folder: Path, conf: Mapping[str, str]) -> None:
         command = [
             str(spark_home() / "bin" / "spark-submit"),
             *("--master", "local", "--packages", library.coordinate),
-            *("--conf", f"spark.jars.ivy={scratch}", "--conf", f"spark.pyspark.python={sys.executable}"),
+            *("--conf", f"spark.jars.ivy={scratch}"),
+            *("--conf", f"spark.pyspark.python={sys.executable}"),
             # Ivy fails on a ~/.m2 that holds a dependency's POM but not its jar.
             *("--driver-java-options", f'"-Duser.home={scratch}"'),
             *(f"--conf={key}={conf[key]}" for key in _RESOLVER_KEYS if key in conf),
             str(program),
-        ]  # fmt: skip
+        ]
         if subprocess.run(command, capture_output=True).returncode != 0:
             raise _unavailable(library, "no Maven repository supplied them")
         shipped = {_artifact(jar.name) for jar in (spark_home() / "jars").glob("*.jar")}

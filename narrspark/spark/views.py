@@ -1,13 +1,10 @@
 """A warehouse's tables, and the usual joins of them, as Spark SQL views."""
 
-import re
 from collections.abc import Collection
 from os import PathLike
 
-from pyspark.errors import AnalysisException
-from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import SparkSession
 
-from narrspark.errors import NarrsparkError
 from narrspark.spark.table_io import read_table
 from narrspark.warehouse.reader import Snapshot, open_warehouse
 from narrspark.warehouse.tables import TABLES
@@ -41,23 +38,11 @@ def register_views(spark: SparkSession, warehouse: str | PathLike[str]) -> None:
 
     Call it again to see later commits. A Delta warehouse needs a session with Delta's jars.
     """
-    _register(spark, open_warehouse(warehouse), VIEWS)
+    register_named(spark, open_warehouse(warehouse), VIEWS)
 
 
-def run_query(spark: SparkSession, warehouse: str, query: str) -> DataFrame:
-    """A query on the latest commit. A table takes a while to open, so only those named are."""
-    words = set(re.findall(r"\w+", query.lower()))
-    _register(spark, open_warehouse(warehouse), VIEWS if "show" in words else words)
-    try:
-        return spark.sql(query)
-    except AnalysisException as error:
-        message = str(error).partition("\n== SQL")[0].partition(" SQLSTATE")[0].strip()
-        if error.getCondition() == "TABLE_OR_VIEW_NOT_FOUND":
-            message = f"{message.partition('. Verify')[0]}. The views are {', '.join(VIEWS)}."
-        raise NarrsparkError(message) from error
-
-
-def _register(spark: SparkSession, snapshot: Snapshot, names: Collection[str]) -> None:
+def register_named(spark: SparkSession, snapshot: Snapshot, names: Collection[str]) -> None:
+    """A table takes a while to open, so this opens only those that `names` need."""
     joins = {name: query for name, query in JOINED_VIEWS.items() if name in names}
     joined_words = " ".join(joins.values()).split()
     for name in TABLES:

@@ -1,0 +1,42 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(abspath $(VENV))/bin
+BENCHMARKS ?= $(patsubst tests/benchmarks/bench_%.py,%,$(wildcard tests/benchmarks/bench_*.py))
+
+.PHONY: demo test lint bench lock prerequisites
+
+demo: $(VENV)/.installed
+	@"$(BIN)/narrspark" demo
+
+test: lint
+	"$(BIN)/pytest"
+
+lint: $(VENV)/.installed-dev
+	"$(BIN)/ruff" check
+	"$(BIN)/ruff" format --check
+	"$(BIN)/mypy"
+	"$(BIN)/lint-imports"
+
+# One at a time: make bench BENCHMARKS=speed
+bench: $(VENV)/.installed-dev
+	@test -d "$$NARRSPARK_TEST_DATA" || { echo "Set NARRSPARK_TEST_DATA to the data folder; see docs/benchmarks.md." >&2; exit 2; }
+	@set -e; for name in $(BENCHMARKS); do echo "== $$name"; "$(BIN)/python" -m "tests.benchmarks.bench_$$name"; done
+
+# torch pins its own GPU libraries, which differ by platform.
+lock: $(VENV)/.installed-dev
+	{ echo "# The versions that the tests pass with. \`make lock\` writes this file."; \
+	  "$(BIN)/pip" freeze --exclude-editable | grep -viE '^(nvidia|cuda|triton)'; } > constraints.txt
+
+prerequisites:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("narrspark needs Python 3.11 or later: make PYTHON=python3.11")'
+	@$(PYTHON) -m narrspark.java
+
+$(VENV)/.installed: pyproject.toml constraints.txt | prerequisites
+	@echo "Installing into $(VENV). The first time takes some minutes: torch is a download of 3 GB."
+	@PYTHON="$(PYTHON)" docker/install-package.sh "$(VENV)" --editable .
+	@touch $@
+
+$(VENV)/.installed-dev: pyproject.toml constraints.txt | prerequisites
+	@echo "Installing into $(VENV), with the test tools."
+	@PYTHON="$(PYTHON)" docker/install-package.sh "$(VENV)" --editable '.[dev]'
+	@touch $@ $(VENV)/.installed
