@@ -6,41 +6,47 @@ from functools import lru_cache
 SCENE_MARK = ":SC:"
 """ScriptBase-J puts this before the headings that its editors added."""
 
-SCENE_NUMBER = r"[A-Z]{0,2}-?\d{1,4}(?:[.-]\d{1,3})?(?:-?[A-Za-z]{1,2}\d?)??"
-_LEFT_NUMBER = rf"(?:(?:(?i:scene|sc\.) ?|#|\d )?(?P<number>{SCENE_NUMBER})[.):]?[ -]*)?"
+SCENE_NUMBER = r"[A-Z]{0,2}-?\d{1,4}(?:[./-]\d{1,3})?(?:-?[A-Za-z]{1,2}\d?)??"
+
+_LEFT_MARGIN = (
+    rf"(?:[•*] *+)?(?:(?:(?i:scene|sc\.) ?|#|\d{{1,2}} )?(?P<number>{SCENE_NUMBER})"
+    r"(?P=number)?[.,):]?[ -]*+|[A-Z][.)] ++)?"
+)
 _SIDE = r"(?:(?:INT|EXT)(?:ERIOR)?|ИНТ|НАТ)"
 _SETTING = rf"(?:{_SIDE}(?:\.? ?[/\\&-] ?{_SIDE})?|I\.? ?/ ?E|E\.? ?/ ?I)"
 _HEADING = re.compile(
-    rf"{_LEFT_NUMBER}(?P<heading>(?:(?P<capitals>{_SETTING}|EST(?=\.))|(?i:{_SETTING}))"
+    rf"{_LEFT_MARGIN}(?P<heading>(?:(?P<capitals>{_SETTING}|EST(?=[. ] ?[A-Z]))|(?i:{_SETTING}))"
     r"(?P<after>[.。:,;/–—-]| [–—-]| |$).*)"
 )
+_LABELLED_HEADING = re.compile(
+    rf"{_LEFT_MARGIN}(?P<heading>[A-Z][A-Z' ]{{2,30}}(?:[.,:]| -+) +(?:INT|EXT)\..+)"
+)
 _NUMBERED = re.compile(rf"(?P<number>{SCENE_NUMBER})\.? *+(?P<heading>\D.*?\S) *(?P=number)\.?")
+_LEFT_NUMBER = re.compile(rf"(?P<number>{SCENE_NUMBER})\.? ++")
 _RIGHT_NUMBER = re.compile(rf"(?:  {SCENE_NUMBER}\.?| #[\w.-]+#)\Z")
 _TIMES = r"DAY|NIGHT|MORNING|AFTERNOON|EVENING|DAWN|DUSK|SUNSET|SUNRISE|LATER|CONTINUOUS"
-_TIME_OF_DAY = re.compile(rf"[-–—] ?(?:[A-Z]+ ){{0,2}}(?:{_TIMES})\.?\Z", re.IGNORECASE)
-_LONGEST_HEADING = 200
+_TIME_OF_DAY = re.compile(rf" [-–—]{{1,2}} ?(?:[A-Z]+ ){{0,2}}(?:{_TIMES})\.?\Z", re.IGNORECASE)
+_LONGEST_SLUGLINE = 120
 
-_EFFECT = r"(?:CUT|FADE|DISSOLVE|WIPE|IRIS|CROSS-?FADE|TRANSITION)S?"
-_MANNER = r"(?:(?:[A-Z]+[ -]){0,2}?)"
+_EFFECT = r"(?:CUT|FADE|DISSOLVE|WIPE|IRIS|CROSS-?FADE|TRANSITION)"
+_MANNER = r"(?:SMASH|MATCH|JUMP|HARD|QUICK|SLOW|FAST|LAP|TIME|SHOCK|FLASH|STRAIGHT|CROSS|WE|AND)"
 _TRANSITION = re.compile(
-    rf"\(?(?:{_MANNER}{_EFFECT}(?: (?:BACK|IN|OUT|UP|DOWN|AWAY|THROUGH|THRU))*"
-    r"(?: (?:TO|ON|FROM|INTO))?(?: BLACK| WHITE)?[ .:;)-]*|(?:[A-Z]+ ){1,3}TO ?:|THE END\.?|END\.?)"
-)
-_PLAIN_TRANSITION = re.compile(
-    r"(?:cut to|dissolve to|fade (?:in|out|to|to black))[.:]?", re.IGNORECASE
+    rf"(?:\d+ +|\()?(?:(?:{_MANNER}[ -]){{0,2}}{_EFFECT}(?: (?:BACK|IN|OUT|UP|DOWN|AWAY|THROUGH|THRU))*"
+    r"(?: (?:TO|ON|FROM|INTO))?(?: BLACK| WHITE)?[ .:;)-]*|(?:[A-Z]+ ){1,3}TO ?:|(?:THE )?END\.?)"
+    r"|(?i:(?:cut to|dissolve to|fade (?:in|out|to|to black))[.:]?)"
 )
 _LONGEST_TRANSITION = 40
 
-_EXTENSION = re.compile(
-    r"\([^()]*\)?|\[[^\[\]]*\]|\b(?:V\.? ?O|O\.[SC])\b\.?|(?i:\bCONT(?:['’]?D|\.)\.?)|[:^]$"
-)
+_VOICE = r"\b(?:V[./]? ?O|O[./][SC])\b\.?|(?i:\bCONT(?:['’]?D\b|\.|INUED\b)\.?)"
+_EXTENSION = re.compile(rf"[(\[{{][^()\[\]{{}}]*[)\]}}]?|{_VOICE}|[:^]$|^\d+\. ")
+_VOICE_EXTENSION = re.compile(rf"\((?:{_VOICE})\)\Z")
 _NAME = re.compile(r"[\w\"'#][\w .,'’\"#&/+-]*")
-_SHORTENED = re.compile(r"(?:\b(?:JR|SR|DR|MR|MRS|SGT|LT|ASST|[A-Z]))\.\Z")
+_SHORTENED = re.compile(r"\b(?:JR|SR|DR|MR|MRS|SGT|LT|ASST|[A-Z])\.\Z")
 _MIXED_CASE_PART = re.compile(r"\b(?:Ma?c|D[eiu]|L[ae]|Mrs?\.|Dr\.|and\b)|(?<=\d)(?:st|nd|rd|th)")
 _SHOT = re.compile(
-    r"\b(?:ANGLES?|SHOTS?|CLOSE|CLOSER|CLOSE-?UP|C\.?U|P\.?O\.?V|INSERT|MONTAGE|INTERCUT\w*|SUPER"
-    r"|SUPERIMPOSE|TITLES?|SUBTITLES?|CREDITS|FLASHBACK|CAMERA|PAN|WIDE|WIDER|REVERSE|OMIT|OMITTED"
-    r"|LATER|CONTINUED|FADE|DISSOLVE|CUT|BACK TO|OVER BLACK|SCENE|SEQUENCE|IMAGE|NOTE|CAPTION)\b"
+    r"\b(?:ANGLES?|SHOTS?|CLOSE|CLOSER|CLOSE-?UP|C\.?U|P\.?O\.?V|INSERT|MONTAGE|INTERCUT\w*|SUPER$"
+    r"|SUPERIMPOSE|TITLES?|SUBTITLES?|CREDITS|FLASHBACK|^CAMERA$|^PAN|WIDE|WIDER|REVERSE|OMITTED"
+    r"|LATER$|FADE|DISSOLVE|^CUT|BACK TO|^ON|^OVER|^BLACK$|SCENE|SEQUENCE|^IMAGE|^NOTE|CAPTION)\b"
 )
 _LONGEST_CUE = 80
 _MOST_NAME_WORDS = 5
@@ -54,17 +60,31 @@ def standard_heading(line: str) -> str | None:
     heading = match["heading"]
     # "Interior designers agree" and "ext. 12" open like headings, but go on as prose.
     if not match["capitals"]:
-        is_punctuated = match["after"].strip() not in ("", ",", ";", "-")
+        is_punctuated = match["after"].strip() not in ("", ",", ";")
         is_placed = is_punctuated and any(map(str.isalpha, line[match.end("after") :]))
-        if not (is_placed or _TIME_OF_DAY.search(heading)):
+        if not ((is_placed and match["after"] != "-") or names_time_of_day(heading)):
             return None
     return without_right_number(heading, match["number"])
 
 
-def numbered_heading(line: str) -> str | None:
-    """The words between a scene number in the left margin and the same one in the right."""
-    match = _NUMBERED.fullmatch(line) if len(line) <= _LONGEST_HEADING else None
-    return " ".join(match["heading"].split()) if match and match["heading"].isupper() else None
+def unusual_heading(line: str) -> str | None:
+    """A slugline that surely opens a scene, though not with INT. or EXT.
+
+    It has one of those behind a label, as in `FLASHBACK - INT. CAR`, or a scene number in both
+    margins, or it is a place and a time of day, as in `HARBOUR - NIGHT`.
+    """
+    if len(line) > _LONGEST_SLUGLINE:
+        return None
+    if "T." in line and (match := _LABELLED_HEADING.match(line)):
+        return without_right_number(match["heading"], match["number"])
+    if (match := _NUMBERED.fullmatch(line)) and match["heading"].isupper():
+        return " ".join(match["heading"].split())
+    if line.isupper() and names_time_of_day(line):
+        number = _LEFT_NUMBER.match(line)
+        heading = " ".join(line[number.end() if number else 0 :].split())
+        place = _TIME_OF_DAY.sub("", heading)
+        return heading if place[:1].isalpha() and ":" not in place and not is_shot(place) else None
+    return None
 
 
 def without_right_number(heading: str, left_number: str | None = None) -> str:
@@ -79,9 +99,7 @@ def names_time_of_day(line: str) -> bool:
 
 
 def is_transition(line: str) -> bool:
-    if len(line) > _LONGEST_TRANSITION:
-        return False
-    return bool(_TRANSITION.fullmatch(line) or _PLAIN_TRANSITION.fullmatch(line))
+    return len(line) <= _LONGEST_TRANSITION and _TRANSITION.fullmatch(line) is not None
 
 
 def is_shot(line: str) -> bool:
@@ -92,6 +110,11 @@ def is_shot(line: str) -> bool:
 def speaker_name(cue: str) -> str:
     """The name in a cue, without extensions such as (O.S.) and (CONT'D)."""
     return " ".join(_EXTENSION.sub(" ", cue).split()) or cue.strip()
+
+
+def has_voice_extension(cue: str) -> bool:
+    """Only a cue ends in (V.O.), (O.S.) or (CONT'D)."""
+    return _VOICE_EXTENSION.search(cue) is not None
 
 
 def possible_speaker(line: str) -> str | None:
@@ -108,7 +131,7 @@ def _possible_speaker(line: str) -> str | None:
         return None
     if not any(map(str.isalpha, name)) or is_shot(name) or is_transition(name):
         return None
-    return name
+    return None if standard_heading(line) or is_transition(line) else name
 
 
 def in_capitals(name: str) -> bool:

@@ -78,7 +78,7 @@ def _parts(rows: list[_Row]) -> Iterator[Part]:
     if not (rows := rows[start:]):
         return
     number, first = rows[0]
-    if len(rows) > 1 and _is_cue(first):
+    if len(rows) > 1 and _is_cue(first, rows[1][1]):
         yield Part("cue", _plain(first.removeprefix("@")), number, number)
         yield from (Part("dialogue", _plain(line.removeprefix("~")), n, n) for n, line in rows[1:])
     else:
@@ -100,10 +100,13 @@ def _single_line(line: str, *, is_alone: bool) -> tuple[Role, str] | None:
     return None if role == "action" else (role, text)
 
 
-def _is_cue(line: str) -> bool:
+def _is_cue(line: str, below: str) -> bool:
     if line.startswith(("@", "!", ">", "~", "(")):
         return line[0] == "@"
-    return conventions.in_capitals(conventions.speaker_name(_plain(line)))
+    name = conventions.speaker_name(_plain(line))
+    # Chinese and Japanese have no capitals, so only a parenthetical can show a cue.
+    is_caseless = name.isalpha() and name.upper() == name.lower()
+    return conventions.in_capitals(name) or (is_caseless and below.startswith(("(", "（")))
 
 
 def _without_action_marks(line: str) -> str:
@@ -113,6 +116,8 @@ def _without_action_marks(line: str) -> str:
 
 def _plain(text: str) -> str:
     """Without the marks for italics, bold and underlining, which may nest."""
+    if "*" not in text and "_" not in text:
+        return text
     for _ in range(3):
         text = _EMPHASIS.sub(r"\2", text)
     return _ESCAPE.sub(r"\1", text)

@@ -6,18 +6,25 @@ from dataclasses import dataclass
 
 _INVISIBLE = re.compile("[\u200b-\u200d\u2060\xad]")
 _ODD_SPACE = re.compile("[\xa0\u2000-\u200a\u202f\u3000\v\u2028\u2029]")
+_LOUD = re.compile(r"(?:Ma?c|D[eiu]|L[ae]|Mrs?\. |Dr\. |\d+[a-z]{1,2} )?(?:[^a-z]{3}|[^a-z]{1,2}$)")
+_BROKEN_WORD = re.compile(r"(?<=[^\W\d]-)\n(?=[a-z])")
 _SENTENCE_ENDS = tuple(".!?\"'”’)…") + ("--", " -", "—")
 
 
 @dataclass(slots=True)
 class Line:
-    """A line with text on it. `gap` counts the blank lines above it."""
+    """A line with text on it. `gap` counts the blank lines above it.
+
+    A loud line opens in capitals, as cues and sluglines do. Most lines do not, and that one test
+    spares them many others.
+    """
 
     number: int
     indent: int
     text: str
     gap: int
-    opens_page: bool = False
+    is_loud: bool
+    opens_page: bool
 
     @property
     def ends_sentence(self) -> bool:
@@ -37,7 +44,8 @@ def typed_lines(rows: Iterable[tuple[int, str]]) -> list[Line]:
         if row.endswith("*"):
             row = _without_stars(row)
         if text := row.lstrip():
-            lines.append(Line(number, len(row) - len(text), text, gap, opens_page))
+            is_loud = _LOUD.match(text) is not None
+            lines.append(Line(number, len(row) - len(text), text, gap, is_loud, opens_page))
             gap, opens_page = 0, False
         else:
             gap += 1
@@ -52,4 +60,5 @@ def _without_stars(row: str) -> str:
 
 def join_wrapped(texts: Iterable[str]) -> str:
     """Wrapped lines as one, with single spaces. A word broken at a hyphen is closed up."""
-    return " ".join(re.sub(r"(?<=[^\W\d]-)\n(?=[a-z])", "", "\n".join(texts)).split())
+    text = "\n".join(texts)
+    return " ".join((_BROKEN_WORD.sub("", text) if "-\n" in text else text).split())

@@ -107,6 +107,9 @@ def _letter(layer: pdfium.PdfTextPage, index: int) -> str:
     if code == _HYPHEN_AT_LINE_END:
         return "-"
     letter = chr(min(code, sys.maxunicode))
+    # Without a map, PDFium hands over the glyph's number, which is right only for ASCII fonts.
+    if not letter.isascii() and raw.FPDFText_HasUnicodeMapError(layer.raw, index):
+        return "\ufffd"
     return letter if letter.isprintable() or letter.isspace() else "\ufffd"
 
 

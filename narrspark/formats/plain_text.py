@@ -1,4 +1,4 @@
-"""Typed screenplays: each line is read by its wording, its margin and the line before it."""
+"""Typed screenplays: each line is read by its wording, its margin and its neighbours."""
 
 import re
 from collections.abc import Iterable
@@ -6,22 +6,24 @@ from dataclasses import dataclass, field
 
 from narrspark.formats import conventions
 from narrspark.formats.conventions import SCENE_MARK
-from narrspark.formats.layout import INDENT_STEP, INLINE_CUE, Layout, measure
+from narrspark.formats.dual_dialogue import side_by_side
+from narrspark.formats.layout import INDENT_STEP, INLINE_CUE, measure
 from narrspark.formats.lines import Line, join_wrapped, typed_lines
 from narrspark.formats.pages import story_lines
 from narrspark.records import Element, ElementKind
 
-_NARRATION = re.compile(
-    r"(?:He|She|They) [a-z]+s\b|(?P<subject>[A-Z]\w+) (?:[a-z]+s|and [A-Z]\w+)\b"
-)
+_NARRATION = re.compile(r"(?P<subject>[A-Z]\w+) (?:[a-z]+s|and [A-Z]\w+)\b")
+_WORD = re.compile(r"\w")
 _LONGEST_ASIDE_LINES = 6
+_FULL_HEADING_LINE = 45
+# Typists and programs leave a line this much shorter than the widest before they wrap it.
+_RAGGED_EDGE = 4
 
 
 def read_rows(rows: Iterable[tuple[int, str]]) -> list[Element]:
+    """The elements in (line number, text) rows."""
     lines = story_lines(typed_lines(rows))
-    if not lines:
-        return []
-    return _Parser(lines, measure(lines)).parse()
+    return _Parser(lines).parse() if lines else []
 
 
 @dataclass(slots=True)
@@ -48,227 +50,268 @@ class _Paragraph:
             self.margin = line.indent
 
     def element(self) -> Element:
-        text = join_wrapped(self.texts)
-        if self.speaker and not text:
-            return Element("action", None, self.first.text, self.first.number, self.last.number)
-        return Element(self.kind, self.speaker, text, self.first.number, self.last.number)
+        lines = self.first.number, self.last.number
+        if not self.texts:
+            return Element("action", None, self.first.text, *lines)
+        return Element(self.kind, self.speaker, join_wrapped(self.texts), *lines)
 
 
 class _Parser:
-    def __init__(self, lines: list[Line], layout: Layout) -> None:
+    def __init__(self, lines: list[Line]) -> None:
         self.lines = lines
-        self.layout = layout
+        self.layout = measure(lines)
+        # The script opens as if after a transition.
+        self.current = _Paragraph("transition", lines[0], lines[0])
         self.paragraphs: list[_Paragraph] = []
         # Margins drift from page to page in text that was taken from a PDF.
-        self.action_indent = layout.action_indent
-        self.is_marked = any(line.text.startswith(SCENE_MARK) for line in lines)
+        self.action_indent = self.layout.action_indent
+        # ScriptBase-J's editors settled the scenes, and labels count on their split. Its files
+        # have their marks, or at least next to no blank lines.
+        is_edited = any(line.text.startswith(SCENE_MARK) for line in lines)
+        self.takes_unusual_headings = not is_edited and self.layout.spaces_paragraphs
 
     def parse(self) -> list[Element]:
-        for line, below in zip(self.lines, [*self.lines[1:], None], strict=True):
-            self._read(line, below)
-        return [paragraph.element() for paragraph in self.paragraphs]
+        index = 0
+        while index < len(self.lines):
+            index += self._read_columns(index) or self._read(index)
+        elements = (paragraph.element() for paragraph in self.paragraphs)
+        return [x for x in elements if x.kind != "action" or _WORD.search(x.text)]
 
-    def _read(self, line: Line, below: Line | None) -> None:
-        current = self.paragraphs[-1] if self.paragraphs else None
-        if (heading := self._heading(line, current)) is not None:
-            self._open("heading", line, heading)
-        elif current and self._completes(current, line):
-            current.add(line)
-        elif self._is_transition(line, current):
-            self._open("transition", line, line.text)
-        elif below and (speaker := self._speaker(line, below, current)):
-            self._open_speech(line, speaker, current)
-        elif self._open_inline_speech(line):
-            pass
-        elif current and self._continues(current, line):
-            current.add(line)
+    def _open(self, paragraph: _Paragraph) -> None:
+        self.paragraphs.append(paragraph)
+        self.current = paragraph
+
+    def _read_columns(self, index: int) -> int:
+        """The number of lines that dual dialogue takes up from here."""
+        line = self.lines[index]
+        columns = line.is_loud and "    " in line.text and side_by_side(self.lines, index)
+        if not columns:
+            return 0
+        for speaker, (cue, *speech) in columns:
+            self._open(_Paragraph("dialogue", cue, speech[-1], [x.text for x in speech], speaker))
+        self.current = _Paragraph("transition", line, line)
+        last = max(column[-1].number for _, column in columns)
+        taken = 1
+        while index + taken < len(self.lines) and self.lines[index + taken].number <= last:
+            taken += 1
+        return taken
+
+    def _read(self, index: int) -> int:
+        line = self.lines[index]
+        below = self.lines[index + 1] if index + 1 < len(self.lines) else None
+        if heading := self._heading(line):
+            self._open(_Paragraph("heading", line, line, [heading]))
+        elif self._completes_heading(line, below) or self._completes_speech(line):
+            self.current.add(line)
+        elif self._is_transition(line):
+            self._open(_Paragraph("transition", line, line, [line.text]))
+        elif below and (speaker := self._speaker(line, below)):
+            self._open_speech(line, speaker)
+        elif speech := self._inline_speech(line):
+            self._open(speech)
+        elif self._continues_speech(line) or self._continues_action(line):
+            self.current.add(line)
         else:
-            self._open("action", line, line.text)
-            if len(line.text) > self.layout.speech_width + 8:
+            self._open(_Paragraph("action", line, line, [line.text]))
+            if self.layout.is_wide(line):
                 self.action_indent = line.indent
+        return 1
 
-    def _open(self, kind: ElementKind, line: Line, text: str) -> None:
-        self.paragraphs.append(_Paragraph(kind, line, line, [text]))
+    def _is_indented(self, line: Line) -> bool:
+        return line.indent >= self.action_indent + INDENT_STEP
 
-    def _is_spaced(self, line: Line) -> bool:
-        return line.gap > self.layout.line_gap
+    def _is_outdented(self, line: Line) -> bool:
+        """Whether the margin alone shows that the line is outside any speech."""
+        return self.layout.indents_speech and not self._is_indented(line)
 
-    def _heading(self, line: Line, current: _Paragraph | None) -> str | None:
+    def _is_mid_sentence(self, line: Line) -> bool:
+        current = self.current
+        if current.kind not in ("action", "dialogue") or self.layout.is_spaced(line):
+            return False
+        return not current.last.ends_sentence and not line.opens_page
+
+    def _is_in_cast(self, line: Line) -> bool:
+        return line.is_loud and conventions.possible_speaker(line.text) in self.layout.cast
+
+    def _heading(self, line: Line) -> str | None:
         text = line.text
         if text.startswith(SCENE_MARK):
-            return text.removeprefix(SCENE_MARK).strip() or text
+            text = text.removeprefix(SCENE_MARK).strip()
+            return conventions.standard_heading(text) or text or SCENE_MARK
         if heading := conventions.standard_heading(text):
-            runs_on = current and not self._is_spaced(line) and not current.last.ends_sentence
-            is_prose = runs_on and current and current.kind != "transition"
-            return None if is_prose and not heading[:3].isupper() else heading
-        if text[-1].islower() or self.is_marked:
-            return None
-        return conventions.numbered_heading(text)
+            return heading if heading[:3].isupper() or not self._is_mid_sentence(line) else None
+        if line.is_loud and self.takes_unusual_headings and not self._is_mid_sentence(line):
+            return conventions.unusual_heading(text)
+        return None
 
-    def _completes(self, current: _Paragraph, line: Line) -> bool:
-        """Whether the line belongs to `current` whatever it looks like."""
-        if current.kind == "heading":
-            last = current.texts[-1]
-            is_cut_short = last.endswith(("-", ",", "/")) or last.count("(") > last.count(")")
-            is_time = conventions.names_time_of_day(f"- {line.text}") and len(last) > 40
-            return (
-                line.gap <= max(self.layout.line_gap, 0)
-                and line.text.isupper()
-                and (is_cut_short or is_time)
-                and line.text not in self.layout.cast
-            )
-        if current.kind != "dialogue":
+    def _completes_heading(self, line: Line, below: Line | None) -> bool:
+        """Whether the line is the rest of a heading that was too long for one."""
+        if self.current.kind != "heading" or line.gap > max(self.layout.line_gap, 0):
             return False
-        if not current.texts:
-            return True
-        is_known = conventions.possible_speaker(line.text) in self.layout.cast
-        if is_known:
+        above = self.current.texts[-1]
+        is_cut_short = above.endswith(("-", ",", "/")) or above.count("(") > above.count(")")
+        ends_block = below is None or self.layout.is_spaced(below)
+        is_full = len(above) >= _FULL_HEADING_LINE and not conventions.names_time_of_day(above)
+        is_words = line.text.isupper() and not conventions.is_transition(line.text)
+        return (
+            is_words and (is_cut_short or (is_full and ends_block)) and not self._is_in_cast(line)
+        )
+
+    def _completes_speech(self, line: Line) -> bool:
+        """Whether a cue or a parenthetical is waiting for this line, whatever it looks like."""
+        speech = self.current
+        if speech.kind != "dialogue" or (speech.margin is not None and not speech.aside_lines_left):
             return False
-        if current.aside_lines_left and not self._is_spaced(line):
+        if not speech.texts:
             return True
-        awaits_words = current.margin is None and current.last.text.endswith(")")
-        return awaits_words and line.gap <= self.layout.cue_gap and not self._is_action(line)
+        if self._is_in_cast(line) or self._is_outdented(line):
+            return False
+        if speech.aside_lines_left:
+            return not self.layout.is_spaced(line)
+        return line.gap <= max(self.layout.cue_gap, 0) and not self.layout.is_wide(line)
 
-    def _is_action(self, line: Line) -> bool:
-        """Whether the margin alone shows that the line is outside any speech."""
-        return self.layout.indents_speech and line.indent < self.action_indent + INDENT_STEP
-
-    def _is_transition(self, line: Line, current: _Paragraph | None) -> bool:
+    def _is_transition(self, line: Line) -> bool:
         if not conventions.is_transition(line.text):
             return False
-        if current is None or self._is_spaced(line) or current.kind in ("heading", "transition"):
-            return True
-        if current.kind == "dialogue":
-            return line.indent != current.margin or line.text.endswith(":")
-        return current.last.ends_sentence or line.indent != current.last.indent
+        current = self.current
+        if current.kind == "dialogue" and not self.layout.is_spaced(line):
+            is_in_speech = line.indent == current.margin and not self.layout.is_crowded
+            return not is_in_speech or line.text.endswith(":")
+        return not self._is_mid_sentence(line) or line.indent != current.last.indent
 
-    def _speaker(self, line: Line, below: Line, current: _Paragraph | None) -> str | None:
-        layout = self.layout
-        if line.text[0].islower() or not (name := conventions.possible_speaker(line.text)):
+    def _speaker(self, line: Line, below: Line) -> str | None:
+        if not (line.is_loud or line.text in self.layout.cast):
             return None
-        is_known = name in layout.cast
-        if not is_known and not conventions.in_capitals(name):
+        name = conventions.possible_speaker(line.text)
+        if not name or not (name in self.layout.cast or conventions.in_capitals(name)):
             return None
         if conventions.standard_heading(below.text) or below.text.startswith(SCENE_MARK):
             return None
-        is_attached = below.gap <= max(layout.cue_gap, 0)
-        is_indented = line.indent >= self.action_indent + INDENT_STEP
-        if current and not self._is_spaced(line) and not line.opens_page:
-            # In the midst of a paragraph, a word in capitals is only shouting.
-            if abs(line.indent - current.last.indent) < 2 or line.indent == current.margin:
-                is_finished = current.last.ends_sentence or current.kind in (
-                    "heading",
-                    "transition",
-                )
-                is_stepped = below.indent != line.indent
-                if not (is_finished and (is_known or not layout.indents_cues)) and not (
-                    is_known and is_stepped
-                ):
-                    return None
-        if below.text[0] == "(" and (is_known or is_indented or is_attached):
-            return name
-        if not is_attached:
-            is_speech_below = layout.indents_speech and not self._is_action(below)
-            is_cue_below = conventions.possible_speaker(below.text) in layout.cast
-            fits = len(below.text) <= layout.speech_width + 4
-            if is_cue_below or not is_indented or conventions.is_transition(below.text):
-                return None
-            return (
-                name
-                if (is_known and fits) or (is_speech_below and below.indent < line.indent)
-                else None
-            )
-        if is_known and is_indented:
-            return name
-        fits = layout.line_gap < 0 or len(below.text) <= layout.speech_width + 8
-        if layout.indents_cues and not is_indented:
-            is_stepped = below.indent != line.indent and not self._is_action(below)
-            is_flat = not layout.indents_speech and below.indent == line.indent
-            return (
-                name
-                if is_known
-                and (is_stepped or (is_flat and fits))
-                and conventions.possible_speaker(below.text) not in layout.cast
-                else None
-            )
-        if self._is_action(below) and not (fits and line.indent > below.indent):
+        is_known = name in self.layout.cast or conventions.has_voice_extension(line.text)
+        if self._is_shouted(line, below, is_known=is_known):
             return None
-        return name if fits or is_known or layout.indents_speech else None
+        if below.gap <= max(self.layout.cue_gap, 0):
+            return name if self._heads_speech(line, below, is_known=is_known) else None
+        return name if self._heads_loose_speech(line, below, is_known=is_known) else None
 
-    def _open_speech(self, cue: Line, speaker: str, current: _Paragraph | None) -> None:
-        if current and cue.opens_page and current.speaker == speaker:
+    def _is_shouted(self, line: Line, below: Line, *, is_known: bool) -> bool:
+        """Whether capitals in the midst of a paragraph are only more of that paragraph."""
+        current = self.current
+        if self.layout.is_spaced(line) or line.opens_page:
+            return False
+        if abs(line.indent - current.last.indent) > 1 and line.indent != current.margin:
+            return False
+        if self._is_mid_sentence(line):
+            is_flat = not self.layout.indents_cues and self.layout.is_crowded
+            return not (is_known and (is_flat or below.indent != line.indent))
+        is_fresh = current.kind in ("heading", "transition")
+        return not (
+            is_known or is_fresh or (self.layout.is_crowded and not self.layout.indents_cues)
+        )
+
+    def _heads_speech(self, cue: Line, below: Line, *, is_known: bool) -> bool:
+        """Whether a name with text right under it is a cue, and not a slugline."""
+        layout = self.layout
+        is_indented = self._is_indented(cue)
+        if below.text[0] == "(" or (is_known and is_indented):
+            return True
+        fits = not layout.is_wide(below) and not self._is_in_cast(below)
+        if self._is_outdented(below):
+            return fits and cue.indent > below.indent
+        if layout.indents_speech:
+            return is_indented or (is_known and fits) or not layout.indents_cues
+        if below.text[0].islower() or (layout.indents_cues and not is_indented):
+            return is_known and fits
+        return fits or is_known
+
+    def _heads_loose_speech(self, cue: Line, below: Line, *, is_known: bool) -> bool:
+        """Whether a name is a cue although a blank line follows it, against the script's habit."""
+        layout = self.layout
+        if self._is_in_cast(below) or conventions.is_transition(below.text):
+            return False
+        is_indented = self._is_indented(cue)
+        if below.text[0] == "(":
+            return is_known or is_indented
+        if layout.indents_speech:
+            return (
+                is_indented and self._is_indented(below) and (is_known or below.indent < cue.indent)
+            )
+        return (
+            is_known and not layout.is_wide(below) and (is_indented or not below.text[0].islower())
+        )
+
+    def _open_speech(self, cue: Line, speaker: str) -> None:
+        """A speech that crosses a page has its cue again, and stays one speech."""
+        current = self.current
+        if cue.opens_page and current.speaker == speaker:
             current.last, current.margin, current.aside_lines_left = cue, None, 0
         else:
-            self.paragraphs.append(_Paragraph("dialogue", cue, cue, speaker=speaker))
+            self._open(_Paragraph("dialogue", cue, cue, speaker=speaker))
 
-    def _open_inline_speech(self, line: Line) -> bool:
+    def _inline_speech(self, line: Line) -> _Paragraph | None:
         match = INLINE_CUE.match(line.text) if self.layout.inline_cast else None
-        speaker = conventions.possible_speaker(match["cue"]) if match else None
-        if not match or speaker not in self.layout.inline_cast:
-            return False
-        self.paragraphs.append(
-            _Paragraph("dialogue", line, line, [match["speech"]], speaker, line.indent)
-        )
-        return True
+        if not match or (speaker := conventions.possible_speaker(match["cue"])) is None:
+            return None
+        if speaker not in self.layout.inline_cast:
+            return None
+        return _Paragraph("dialogue", line, line, [match["speech"]], speaker, line.indent)
 
-    def _continues(self, current: _Paragraph, line: Line) -> bool:
-        if current.kind == "dialogue":
-            return self._continues_speech(current, line)
-        if current.kind != "action":
+    def _continues_action(self, line: Line) -> bool:
+        last, layout = self.current.last, self.layout
+        if self.current.kind != "action":
             return False
+        is_whole = last.ends_sentence or last.text.isupper()
         if line.opens_page:
-            return not current.last.ends_sentence and not current.last.text.isupper()
-        if self._is_spaced(line):
+            return not is_whole
+        if layout.is_spaced(line):
+            return not is_whole and line.text[0].islower()
+        return not (layout.is_crowded and is_whole and _had_room(last, line, layout.action_width))
+
+    def _continues_speech(self, line: Line) -> bool:
+        speech, layout = self.current, self.layout
+        if speech.kind != "dialogue":
             return False
-        if not self.layout.action_follows_unspaced:
-            return True
-        is_whole = current.last.ends_sentence or current.last.text.isupper()
-        return not (is_whole and _would_fit(current.last, line, self.layout.action_width - 4))
-
-    def _continues_speech(self, speech: _Paragraph, line: Line) -> bool:
-        layout = self.layout
-        last = speech.last
-        if not speech.texts or last.text == "":
-            return True
-        is_wide = layout.line_gap >= 0 and len(line.text) > layout.speech_width + 8
+        last, is_wide = speech.last, layout.is_wide(line)
         if speech.margin is None:
-            return not (is_wide and self._is_action(line)) and (
-                line.gap <= layout.cue_gap or not self._is_action(line)
-            )
-        if line.text[0] == "(" and not self._is_action(line):
-            if line.gap <= max(layout.cue_gap, 0) or (not is_wide and line.indent > speech.margin):
+            is_attached = line.gap <= max(layout.cue_gap, 0)
+            return is_attached or not (is_wide or self._is_outdented(line))
+        if line.text[0] == "(" and not self._is_outdented(line):
+            is_inset = line.indent > speech.margin and not is_wide
+            if is_inset or line.gap <= max(layout.cue_gap, 0):
                 return True
-        runs_on = line.text[0].islower() and not last.ends_sentence
-        if self._is_spaced(line) or line.opens_page:
-            if runs_on and not is_wide:
-                return True
-            if layout.indents_speech:
-                return (
-                    abs(line.indent - speech.margin) < 2
-                    and not self._is_action(line)
-                    and not is_wide
-                )
-            follows_aside = last.text[0] == "(" and last.text[-1] == ")"
-            return follows_aside and not is_wide and line.gap <= max(layout.cue_gap, 0) + 1
+        runs_on = not last.ends_sentence and line.text[0].islower() and not is_wide
+        if layout.is_spaced(line) or line.opens_page:
+            return runs_on or (not is_wide and self._resumes_speech(line, speech.margin))
         if line.indent <= speech.margin - INDENT_STEP:
-            return runs_on and not is_wide
-        if layout.indents_speech and not self._is_action(line):
+            return runs_on or not (is_wide or self._is_outdented(line) or last.ends_sentence)
+        if layout.indents_speech and self._is_indented(line):
             return True
-        return not (layout.action_follows_unspaced and self._leaves_speech(last, line))
+        return not (layout.is_crowded and self._leaves_speech(line))
 
-    def _leaves_speech(self, last: Line, line: Line) -> bool:
+    def _resumes_speech(self, line: Line, margin: int) -> bool:
+        """Whether a speech goes on after a blank line or a page break."""
+        last = self.current.last
+        if self.layout.indents_speech:
+            return abs(line.indent - margin) <= 1 and self._is_indented(line)
+        if last.text[0] == "(" and last.text[-1] == ")":
+            return line.gap <= max(self.layout.cue_gap, 0) + 1
+        # Some converters set every short line in capitals apart, as if it were a cue.
+        is_broken_off = not last.ends_sentence and not line.opens_page
+        return is_broken_off and self.layout.is_crowded and line.text.isupper()
+
+    def _leaves_speech(self, line: Line) -> bool:
         """With no margin or blank line to go by: the width, the wrapping and the wording."""
-        width = self.layout.speech_width
-        if len(line.text) > width + 6:
+        last, layout = self.current.last, self.layout
+        if len(line.text) > layout.speech_width + _RAGGED_EDGE + 2:
             return True
         if not last.ends_sentence or last.text[-1] == ")" or line.text[0].islower():
             return False
-        if _would_fit(last, line, width - 4):
+        if _had_room(last, line, layout.speech_width):
             return True
         narration = _NARRATION.match(line.text)
-        return bool(narration and (narration["subject"] or "").upper() in self.layout.cast)
+        return bool(narration and narration["subject"].upper() in layout.cast)
 
 
-def _would_fit(above: Line, line: Line, width: int) -> bool:
-    """Whether the line's first word had room above, so that the break was the writer's choice."""
-    return len(above.text) + 1 + len(line.text.partition(" ")[0]) <= width
+def _had_room(above: Line, line: Line, width: int) -> bool:
+    """Whether the line's first word would have fitted above, so that the writer chose the break."""
+    return len(above.text) + 1 + len(line.text.partition(" ")[0]) <= width - _RAGGED_EDGE

@@ -10,10 +10,12 @@ from narrspark.records import Element, Scene, Script
 MIN_SCENES = 15
 """A feature film has more scenes than this."""
 
-# A script has too few headings when its scenes average more characters than this: six pages.
-_LONGEST_MEAN_SCENE = 7000
+# A script has too few headings when its scenes average more characters than this: four pages.
+_LONGEST_MEAN_SCENE = 4000
+_HUGE_SCENE = 15_000
 _HUGE_SCENE_SHARE = 0.3
 _LONGEST_SLUGLINE = 70
+_TOLD_CUT = re.compile(r"\b(?:(?:dissolv|wip)(?:es?|ing) (?:in)?to|cuts? to|fades? in)\b", re.I)
 _NO_PLACE = re.compile(r"""["“'(]|.*(?:[!?,"”]|\.\.|--)\Z""")
 
 
@@ -55,7 +57,7 @@ def _length(scene: Scene) -> int:
 def _lacks_headings(scenes: list[Scene]) -> bool:
     if len(scenes) == 1 and scenes[0].heading is None:
         return True
-    return sum(map(_length, scenes)) > _LONGEST_MEAN_SCENE * len(scenes)
+    return sum(map(_length, scenes)) > max(_LONGEST_MEAN_SCENE * len(scenes), _HUGE_SCENE)
 
 
 def _split_another_way(
@@ -69,16 +71,13 @@ def _split_another_way(
         (_split(places), "other sluglines"),
         (_split(places, after_transitions=True), "transitions and other sluglines"),
         (_split(shots, after_transitions=True), "transitions, sluglines and camera shots"),
+        (_split(list(_with_told_cuts(shots)), after_transitions=True), "cuts told in the action"),
     ):
-        if _cuts(candidate) > _cuts(best[0]):
+        if len(candidate) > len(best[0]):
             best = candidate, basis
             if not _lacks_headings(candidate):
                 break
     return best
-
-
-def _cuts(scenes: list[Scene]) -> int:
-    return len(scenes) - 1
 
 
 def _with_sluglines(elements: Sequence[Element], *, shots: bool) -> list[Element]:
@@ -90,6 +89,14 @@ def _with_sluglines(elements: Sequence[Element], *, shots: bool) -> list[Element
         if is_slugline and element.text not in cast and not is_second:
             marked[index] = replace(element, kind="heading")
     return marked
+
+
+def _with_told_cuts(elements: Sequence[Element]) -> Iterator[Element]:
+    """Older scripts write `The scene dissolves to a harbour`. An empty heading marks the cut."""
+    for element in elements:
+        if element.kind == "action" and _TOLD_CUT.search(element.text):
+            yield replace(element, kind="heading", text="")
+        yield element
 
 
 def _is_slugline(text: str, *, shots: bool) -> bool:
@@ -104,7 +111,7 @@ def _doubts(scenes: list[Scene]) -> Iterator[str]:
     lengths = [_length(scene) for scene in scenes]
     if len(scenes) < MIN_SCENES:
         yield f"only {len(scenes)} scene{'s' * (len(scenes) > 1)} found"
-    if max(lengths) > max(_HUGE_SCENE_SHARE * sum(lengths), 2 * _LONGEST_MEAN_SCENE):
+    if max(lengths) > max(_HUGE_SCENE_SHARE * sum(lengths), _HUGE_SCENE):
         huge = scenes[lengths.index(max(lengths))]
         share = max(lengths) / sum(lengths)
         yield f"one huge scene, at lines {huge.start_line}-{huge.end_line}, is {share:.0%} of the text"

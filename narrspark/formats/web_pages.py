@@ -21,6 +21,8 @@ _MARKUP = re.compile(
 )
 _LITERAL_BRACKET = re.compile(rf"<(?!{_TAG}|!--|\?xml [^<>]{{0,200}}>)", re.IGNORECASE)
 _UNKNOWN_BRACKET_IN_PAGE = re.compile(r"<(?=/|\w[\w:-]{0,40}\s[^<>=]{0,100}=)[^<>]{1,2000}>")
+_OPENER = re.compile(rf"<({'|'.join(_HIDDEN)})\b[^<>]{{0,2000}}>|<!--", re.IGNORECASE)
+_CLOSER = re.compile(rf"</({'|'.join(_HIDDEN)})>|-->", re.IGNORECASE)
 _LINE_TAG = re.compile(r"<(?:br|p|div)\b", re.IGNORECASE)
 _PREFORMATTED = re.compile(r"<pre\b", re.IGNORECASE)
 _PAGE = re.compile(r"<(?:html|body|table)\b", re.IGNORECASE)
@@ -53,10 +55,14 @@ def page_rows(text: str) -> list[tuple[int, str]]:
 
 
 def _with_literal_brackets(text: str) -> str:
-    """Keep the parser from taking <sighs> for a tag, or the story for an unclosed comment."""
-    before, closer, after = text.rpartition("-->")
-    text = before + closer + after.replace("<!--", "")
-    return _LITERAL_BRACKET.sub(_bracket, text)
+    """Keep the parser from taking <sighs> for a tag, or all the story for unclosed code."""
+    last_closers = {(x[1] or "!--").lower(): x.start() for x in _CLOSER.finditer(text)}
+
+    def if_closed(opener: re.Match[str]) -> str:
+        is_closed = last_closers.get((opener[1] or "!--").lower(), -1) > opener.start()
+        return opener[0] if is_closed else "\n" * opener[0].count("\n")
+
+    return _LITERAL_BRACKET.sub(_bracket, _OPENER.sub(if_closed, text))
 
 
 def _bracket(match: re.Match[str]) -> str:
