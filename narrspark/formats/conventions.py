@@ -67,24 +67,28 @@ def standard_heading(line: str) -> str | None:
     return without_right_number(heading, match["number"])
 
 
-def unusual_heading(line: str) -> str | None:
-    """A slugline that surely opens a scene, though not with INT. or EXT.
-
-    It has one of those behind a label, as in `FLASHBACK - INT. CAR`, or a scene number in both
-    margins, or it is a place and a time of day, as in `HARBOUR - NIGHT`.
-    """
+def labelled_heading(line: str) -> str | None:
+    """A heading such as `FLASHBACK - INT. CAR`, or one with its number in both margins."""
     if len(line) > _LONGEST_SLUGLINE:
         return None
     if "T." in line and (match := _LABELLED_HEADING.match(line)):
         return without_right_number(match["heading"], match["number"])
-    if (match := _NUMBERED.fullmatch(line)) and match["heading"].isupper():
-        return " ".join(match["heading"].split())
-    if line.isupper() and names_time_of_day(line):
-        number = _LEFT_NUMBER.match(line)
-        heading = " ".join(line[number.end() if number else 0 :].split())
-        place = _TIME_OF_DAY.sub("", heading)
-        return heading if place[:1].isalpha() and ":" not in place and not is_shot(place) else None
-    return None
+    match = _NUMBERED.fullmatch(line)
+    return " ".join(match["heading"].split()) if match and match["heading"].isupper() else None
+
+
+def timed_heading(line: str) -> str | None:
+    """A heading that is just a place and a time of day, such as `HARBOUR - NIGHT`."""
+    if len(line) > _LONGEST_SLUGLINE or not (line.isupper() and names_time_of_day(line)):
+        return None
+    number = _LEFT_NUMBER.match(line)
+    heading = " ".join(line[number.end() if number else 0 :].split())
+    place = _TIME_OF_DAY.sub("", heading)
+    return heading if place[:1].isalpha() and ":" not in place and not is_shot(place) else None
+
+
+def any_heading(line: str) -> str | None:
+    return standard_heading(line) or labelled_heading(line) or timed_heading(line)
 
 
 def without_right_number(heading: str, left_number: str | None = None) -> str:

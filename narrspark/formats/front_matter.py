@@ -71,7 +71,7 @@ def without_title_page(lines: list[Line]) -> list[Line]:
 def _before_story(lines: list[Line]) -> list[Line]:
     for index, line in enumerate(lines):
         text = line.text
-        is_heading = conventions.standard_heading(text) or conventions.unusual_heading(text)
+        is_heading = conventions.any_heading(text)
         if is_heading or text.startswith(conventions.SCENE_MARK) or _OPENING.match(text):
             return lines[:index]
     return lines

@@ -38,7 +38,6 @@ class Layout:
     indents_speech: bool
     action_width: int
     speech_width: int
-    spaces_paragraphs: bool
     is_crowded: bool
     """Whether a paragraph may start with neither a blank line nor a change of margin."""
     cast: frozenset[str]
@@ -79,7 +78,6 @@ def measure(lines: list[Line]) -> Layout:
         indents_speech=speech_indent >= action_indent + INDENT_STEP,
         action_width=_quantile((len(line.text) for line in action), 0.9),
         speech_width=speech_width,
-        spaces_paragraphs=spaces_paragraphs,
         is_crowded=not spaces_paragraphs or _has_overruns(lines, speeches, speech_width, line_gap),
         cast=frozenset(name for name, count in turns.items() if count > 1),
         inline_cast=_inline_cast(lines, len(regular), turns),

@@ -109,7 +109,7 @@ def _running_headers(lines: list[Line], furniture: set[int]) -> set[int]:
 def _is_story(lines: list[Line], places: list[int]) -> bool:
     """Whether these are headings, sentences or cues that just happen to open several pages."""
     text = lines[places[0]].text
-    if conventions.standard_heading(text) or conventions.unusual_heading(text):
+    if conventions.any_heading(text):
         return True
     if _PAGE_AT_MARGIN.search(text):
         return False

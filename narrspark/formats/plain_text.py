@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from narrspark.formats import conventions
-from narrspark.formats.conventions import SCENE_MARK
 from narrspark.formats.dual_dialogue import side_by_side
+from narrspark.formats.headings import find_headings
 from narrspark.formats.layout import INDENT_STEP, INLINE_CUE, measure
 from narrspark.formats.lines import Line, join_wrapped, typed_lines
 from narrspark.formats.pages import story_lines
@@ -65,10 +65,7 @@ class _Parser:
         self.paragraphs: list[_Paragraph] = []
         # Margins drift from page to page in text that was taken from a PDF.
         self.action_indent = self.layout.action_indent
-        # ScriptBase-J's editors settled the scenes, and labels count on their split. Its files
-        # have their marks, or at least next to no blank lines.
-        is_edited = any(line.text.startswith(SCENE_MARK) for line in lines)
-        self.takes_unusual_headings = not is_edited and self.layout.spaces_paragraphs
+        self.headings = find_headings(lines)
 
     def parse(self) -> list[Element]:
         index = 0
@@ -98,8 +95,9 @@ class _Parser:
 
     def _read(self, index: int) -> int:
         line = self.lines[index]
-        below = self.lines[index + 1] if index + 1 < len(self.lines) else None
-        if heading := self._heading(line):
+        is_last_of_scene = index + 1 == len(self.lines) or self._opens_scene(index + 1)
+        below = None if is_last_of_scene else self.lines[index + 1]
+        if heading := self._heading(index):
             self._open(_Paragraph("heading", line, line, [heading]))
         elif self._completes_heading(line, below) or self._completes_speech(line):
             self.current.add(line)
@@ -133,16 +131,14 @@ class _Parser:
     def _is_in_cast(self, line: Line) -> bool:
         return line.is_loud and conventions.possible_speaker(line.text) in self.layout.cast
 
-    def _heading(self, line: Line) -> str | None:
-        text = line.text
-        if text.startswith(SCENE_MARK):
-            text = text.removeprefix(SCENE_MARK).strip()
-            return conventions.standard_heading(text) or text or SCENE_MARK
-        if heading := conventions.standard_heading(text):
-            return heading if heading[:3].isupper() or not self._is_mid_sentence(line) else None
-        if line.is_loud and self.takes_unusual_headings and not self._is_mid_sentence(line):
-            return conventions.unusual_heading(text)
-        return None
+    def _opens_scene(self, index: int) -> bool:
+        return index in self.headings and self.headings[index].is_certain
+
+    def _heading(self, index: int) -> str | None:
+        heading = self.headings.get(index)
+        if heading is None or (not heading.is_certain and self._is_mid_sentence(self.lines[index])):
+            return None
+        return heading.text
 
     def _completes_heading(self, line: Line, below: Line | None) -> bool:
         """Whether the line is the rest of a heading that was too long for one."""
@@ -184,8 +180,6 @@ class _Parser:
             return None
         name = conventions.possible_speaker(line.text)
         if not name or not (name in self.layout.cast or conventions.in_capitals(name)):
-            return None
-        if conventions.standard_heading(below.text) or below.text.startswith(SCENE_MARK):
             return None
         is_known = name in self.layout.cast or conventions.has_voice_extension(line.text)
         if self._is_shouted(line, below, is_known=is_known):
@@ -302,11 +296,11 @@ class _Parser:
     def _leaves_speech(self, line: Line) -> bool:
         """With no margin or blank line to go by: the width, the wrapping and the wording."""
         last, layout = self.current.last, self.layout
-        if len(line.text) > layout.speech_width + _RAGGED_EDGE + 2:
+        if layout.is_wide(line):
             return True
         if not last.ends_sentence or last.text[-1] == ")" or line.text[0].islower():
             return False
-        if _had_room(last, line, layout.speech_width):
+        if _had_room(last, line, layout.speech_width) or len(line.text) > layout.speech_width + 2:
             return True
         narration = _NARRATION.match(line.text)
         return bool(narration and narration["subject"].upper() in layout.cast)

@@ -1,7 +1,7 @@
 """Elements to scenes, with a warning wherever the split is doubtful."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from narrspark.formats import conventions
@@ -64,10 +64,12 @@ def _split_another_way(
     elements: Sequence[Element], scenes: list[Scene]
 ) -> tuple[list[Scene], str | None]:
     """The coarsest split that gives scenes of a usual length, or else the finest."""
-    places = _with_sluglines(elements, shots=False)
-    shots = _with_sluglines(elements, shots=True)
+    sure = _with_sluglines(elements, conventions.any_heading)
+    places = _with_sluglines(sure, _place_heading)
+    shots = _with_sluglines(places, _shot_heading)
     best: tuple[list[Scene], str | None] = scenes, None
     for candidate, basis in (
+        (_split(sure), "other sluglines"),
         (_split(places), "other sluglines"),
         (_split(places, after_transitions=True), "transitions and other sluglines"),
         (_split(shots, after_transitions=True), "transitions, sluglines and camera shots"),
@@ -80,14 +82,17 @@ def _split_another_way(
     return best
 
 
-def _with_sluglines(elements: Sequence[Element], *, shots: bool) -> list[Element]:
+def _with_sluglines(
+    elements: Sequence[Element], as_heading: Callable[[str], str | None]
+) -> list[Element]:
+    """Action turned into headings, unless it names a speaker or lies right under a heading."""
     cast = {element.speaker for element in elements}
     marked = list(elements)
     for index, element in enumerate(elements[:-1]):
-        is_slugline = element.kind == "action" and _is_slugline(element.text, shots=shots)
         is_second = index > 0 and marked[index - 1].kind == "heading"
-        if is_slugline and element.text not in cast and not is_second:
-            marked[index] = replace(element, kind="heading")
+        is_free = element.kind == "action" and element.text not in cast and not is_second
+        if is_free and (heading := as_heading(element.text)):
+            marked[index] = replace(element, kind="heading", text=heading)
     return marked
 
 
@@ -99,12 +104,14 @@ def _with_told_cuts(elements: Sequence[Element]) -> Iterator[Element]:
         yield element
 
 
-def _is_slugline(text: str, *, shots: bool) -> bool:
+def _shot_heading(text: str) -> str | None:
     if len(text) > _LONGEST_SLUGLINE or _NO_PLACE.match(text):
-        return False
-    if conventions.names_time_of_day(text):
-        return True
-    return text.isupper() and (shots or not conventions.is_shot(text))
+        return None
+    return text if text.isupper() or conventions.names_time_of_day(text) else None
+
+
+def _place_heading(text: str) -> str | None:
+    return None if conventions.is_shot(text) else _shot_heading(text)
 
 
 def _doubts(scenes: list[Scene]) -> Iterator[str]:
