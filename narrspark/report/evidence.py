@@ -62,6 +62,8 @@ def locate(quote: str, text: str) -> tuple[int, int] | None:
 
 
 def _pieces(text: str, start: int, end: int, spans: list[Span]) -> list[Piece]:
+    if not spans:
+        return [Piece(text[start:end], [])]
     edges = {edge for span in spans for edge in (span.start, span.end) if start < edge < end}
     return [
         Piece(text[left:right], [s.sentence_index for s in spans if s.start <= left < s.end])

@@ -1,7 +1,7 @@
 // Choosing a sentence or a scene. The choice is kept in the URL's fragment, to be shared.
 "use strict";
 
-const CONTEXT_ABOVE = 72; // pixels left above evidence that lies deep in a scene
+const CONTEXT_ABOVE = 96; // pixels left above evidence that lies deep in a scene
 const summary = document.querySelector("#summary > ol");
 const script = document.querySelector("#script > ol");
 let chosen = null;

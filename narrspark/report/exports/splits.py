@@ -15,8 +15,8 @@ from narrspark.report.films import StoredFilm
 from narrspark.warehouse.rows import Row
 
 SPLITS = ("train", "validation", "test")
-LEAST_OVERLAP = 0.1
 
+_LEAST_OVERLAP = 0.1
 _SHINGLE_WORDS = 5
 _SKETCH_SIZE = 512
 _MIXER = np.uint64(0x9E3779B97F4A7C15)  # 2^64 over the golden ratio
@@ -56,18 +56,18 @@ def draft_groups(films: Iterable[StoredFilm]) -> list[list[str]]:
     ids, scripts, summaries = [], [], []
     for film in films:
         ids.append(film.movie_id)
-        scripts.append(sketch(film.scenes))
-        summaries.append(sketch(film.sentences))
+        scripts.append(_sketch(film.scenes))
+        summaries.append(_sketch(film.sentences))
     if not ids:
         return []
-    alike = overlaps(scripts, least=LEAST_OVERLAP) + overlaps(summaries, least=LEAST_OVERLAP)
+    alike = _alike(scripts) + _alike(summaries)
     groups = defaultdict(list)
     for movie_id, group in zip(ids, connected_components(alike, directed=False)[1], strict=True):
         groups[group].append(movie_id)
     return [sorted(group) for group in groups.values()]
 
 
-def sketch(rows: Iterable[Row]) -> Sketch:
+def _sketch(rows: Iterable[Row]) -> Sketch:
     """The smallest hashes of the text's runs of words: a bottom-k MinHash."""
     words = re.findall(r"\w+", " ".join(row["text"] for row in rows).lower())
     hashes = np.fromiter(map(zlib.crc32, map(str.encode, words)), np.uint64, len(words))
@@ -78,8 +78,8 @@ def sketch(rows: Iterable[Row]) -> Sketch:
     return np.unique(shingles)[:_SKETCH_SIZE].copy()
 
 
-def overlaps(sketches: Sequence[Sketch], *, least: float) -> sparse.csr_array:
-    """For each two sketches, the share of the smaller that is in both, if at least `least`."""
+def _alike(sketches: Sequence[Sketch]) -> sparse.csr_array:
+    """Nonzero for each two sketches that have enough of the smaller one in common."""
     sizes = np.array([len(one) for one in sketches])
     _, columns = np.unique(np.concatenate(sketches), return_inverse=True)
     held = sparse.csr_array((np.ones(len(columns), np.float32), columns, [0, *np.cumsum(sizes)]))
@@ -88,7 +88,7 @@ def overlaps(sketches: Sequence[Sketch], *, least: float) -> sparse.csr_array:
     for start in range(0, len(sizes), _BLOCK_FILMS):
         block = (held[start : start + _BLOCK_FILMS] @ holders).tocoo()
         block.data /= np.minimum(sizes[start + block.row], sizes[block.col])
-        block.data[block.data < least] = 0
+        block.data[block.data < _LEAST_OVERLAP] = 0
         block.eliminate_zeros()
         blocks.append(block)
     return sparse.vstack(blocks, format="csr")

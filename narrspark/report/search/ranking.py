@@ -23,8 +23,7 @@ from narrspark.report.search.wording import word_scores
 from narrspark.warehouse.reader import Snapshot
 from narrspark.warehouse.rows import Row
 
-WORDING_SHARE = 0.3
-
+_WORDING_SHARE = 0.3
 _SHORTLIST = 40
 _FEW_ENOUGH_TO_ENCODE = 200
 _PASSAGES_A_SCENE = 4
@@ -120,7 +119,7 @@ def _scorer(snapshot: Snapshot, scope: Scope, text: str) -> _Scorer:
 
 
 def _blend(key: Key, meaning: Scores, wording: Scores) -> float:
-    return (1 - WORDING_SHARE) * meaning.get(key, 0) + WORDING_SHARE * wording.get(key, 0)
+    return (1 - _WORDING_SHARE) * meaning.get(key, 0) + _WORDING_SHARE * wording.get(key, 0)
 
 
 def _keys(scope: Scope, movie_ids: Iterable[str]) -> list[Key]:

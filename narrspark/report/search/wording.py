@@ -66,7 +66,7 @@ def term_counts(
             if term in column:
                 in_token[row, column[term]] += 1
     token_ids = tokens.indices.to_numpy()
-    hits = in_token.any(axis=1)[token_ids]
+    hits = in_token.sum(axis=1)[token_ids] > 0
     counts = np.zeros((len(texts), len(terms)), np.float32)
     np.add.at(counts, pc.list_parent_indices(split).to_numpy()[hits], in_token[token_ids[hits]])
     return counts, pc.list_value_length(split).to_numpy()

@@ -1,0 +1,64 @@
+"""Search with the real encoder, and drafts and evidence in real scripts."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from narrspark import sample
+from narrspark.alignment.settings import PRESETS
+from narrspark.report.evidence import locate
+from narrspark.report.exports.splits import draft_groups
+from narrspark.report.films import stored_films
+from narrspark.report.search.ranking import search
+from narrspark.warehouse.reader import open_warehouse
+from tests.stories import aligned, merged
+from tests.warehouses import write_warehouse
+
+
+def aligned_warehouse(films, preset, folder):
+    return open_warehouse(write_warehouse(folder, merged(*aligned(films, PRESETS[preset]))))
+
+
+@pytest.fixture(scope="module")
+def gold_films(data, tmp_path_factory):
+    snapshot = aligned_warehouse(data / "films/gold", "fast", tmp_path_factory.mktemp("wh"))
+    return list(stored_films(snapshot))
+
+
+@pytest.mark.usefixtures("data")
+@pytest.mark.parametrize("preset", ["default", "fast"])
+def test_the_sample_is_searched_by_meaning(tmp_path, preset):
+    snapshot = aligned_warehouse(Path(sample.__file__).parent / "films", preset, tmp_path)
+    for text, movie_id, scenes in [
+        ("two people fall in love", "The Last Ferry", {7, 8}),
+        ("nausea on a vessel", "The Last Ferry", {3, 4}),
+        ("a painful injury", "Cold Storage", {9, 11}),
+    ]:
+        (hit,) = search(snapshot, text, limit=1)
+        assert hit.movie_id == movie_id, text
+        assert hit.scene_index in scenes, text
+
+
+def test_a_third_of_a_script_is_grouped_with_it_and_other_films_are_not(gold_films):
+    drafts = [
+        replace(
+            film,
+            movie={"movie_id": f"{film.movie_id} draft"},
+            scenes=film.scenes[::3],
+            sentences=[{"text": f"Another summary, number {number}."}],
+        )
+        for number, film in enumerate(gold_films)
+    ]
+    expected = [[film.movie_id, f"{film.movie_id} draft"] for film in gold_films]
+    assert sorted(draft_groups(gold_films + drafts)) == sorted(expected)
+
+
+def test_every_links_evidence_can_be_marked(gold_films):
+    quotes = [
+        (link["evidence"], film.scenes[link["scene_index"]]["text"])
+        for film in gold_films
+        for link in film.links
+    ]
+    assert len(quotes) > 100
+    assert all(locate(*pair) for pair in quotes)
