@@ -1,4 +1,5 @@
 import csv
+import html
 import json
 import random
 from collections import Counter
@@ -169,6 +170,15 @@ def test_markdown_is_in_story_order_and_keeps_text_as_text(tmp_path):
         "Sets up: Li confesses.",
         "Rain falls. (E2, line 30, 0:05–0:06)",
     ]
+
+
+@pytest.mark.parametrize("text", ["1. Go", "- Who? - Me.", "# One", "> So", "__a_b__", "```"])
+def test_a_pick_never_starts_a_markdown_block_of_its_own(tmp_path, text):
+    rows = series(text=text)
+    rows["recaps"][0]["speaker"] = None
+    export(write_warehouse(tmp_path / "wh", rows), "recaps", tmp_path / "recaps.md")
+    page = MarkdownIt().render((tmp_path / "recaps.md").read_text("utf-8"))
+    assert f"<li>{html.escape(text)} (E1" in page
 
 
 def test_subtitles_follow_the_cut(tmp_path, capsys):

@@ -133,7 +133,7 @@ def test_term_counts_agree_with_stemming_every_word():
 
 
 def test_the_command_prints_hits_for_people_and_for_programs(tmp_path, capsys):
-    write_warehouse(tmp_path, embedded(lighthouse("Light\x1b[2Jhouse")))
+    write_warehouse(tmp_path, embedded(lighthouse("Light\x1b[2Jhouse")), "delta")
     command = ["search", str(tmp_path), "ocean", "--limit", "1"]
     assert main(command) == 0
     assert "Light [2Jhouse, scene 0, lines 1-2  EXT. ROCK - DAY" in capsys.readouterr().out

@@ -16,7 +16,8 @@ from narrspark.report.outputs import replacing_file
 from narrspark.warehouse.reader import Snapshot
 from narrspark.warehouse.rows import Row
 
-_MARKDOWN_SIGN = re.compile(r"[\\`*_{}\[\]<>#|~&$+-]|(?<=\d)[.)]")
+_MARKDOWN_SIGN = re.compile(r"[\\`*\[\]<>~$]|^[#+-]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
+_LIST_NUMBER = re.compile(r"^(\d+)([.)])")
 
 
 class Written(NamedTuple):
@@ -87,7 +88,8 @@ def _markdown_item(pick: Row) -> str:
 
 def _literal(text: str) -> str:
     """One line that Markdown shows as it is."""
-    return _MARKDOWN_SIGN.sub(r"\\\g<0>", " ".join(text.split()))
+    escaped = _MARKDOWN_SIGN.sub(r"\\\g<0>", " ".join(text.split()))
+    return _LIST_NUMBER.sub(r"\1\\\2", escaped)
 
 
 def _cut(episodes: Iterable[StoredEpisode]) -> tuple[list[_Shot], int]:
