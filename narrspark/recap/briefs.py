@@ -1,0 +1,69 @@
+"""One pass through a series, after which every recap can be made on its own.
+
+A brief depends on its episode and the earlier ones only, and the pass takes linear time.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from narrspark.formats.episodes import Episode
+from narrspark.recap.callbacks import Archive, Callback
+from narrspark.recap.opening import SpokenSoFar, without_own_recap
+from narrspark.recap.salience import NO_THREADS, Threads
+
+
+@dataclass(frozen=True, slots=True)
+class Brief:
+    """All that the recap of `episode` draws on. Neither episode holds its own recap any more.
+
+    `previous` is the latest earlier episode that is not empty. `rarity` is the inverse document
+    frequency, from 0 to 1, of each term in the two. `coming` holds the threads of `episode`, and
+    is empty when the recap may not look ahead.
+    """
+
+    episode: Episode
+    previous: Episode | None
+    rarity: dict[str, float]
+    coming: Threads
+    callbacks: tuple[Callback, ...]
+
+    @property
+    def is_consecutive(self) -> bool:
+        """Whether `previous` aired directly before `episode`."""
+        position = self.episode.position
+        return self.episode.adjacent and bool(
+            self.previous and self.previous.position == position - 1
+        )
+
+
+def brief_episodes(episodes: Iterable[Episode], *, lookahead: bool) -> Iterator[Brief]:
+    """A brief for each of a series' episodes, which must come in order."""
+    spoken, archive = SpokenSoFar(), Archive()
+    frequency: Counter[str] = Counter()
+    seen = 0
+    previous: Episode | None = None
+    recent = NO_THREADS
+    for aired in episodes:
+        episode = without_own_recap(aired, spoken)
+        own = Threads.of(episode)
+        coming = own if lookahead else NO_THREADS
+        ahead = coming.vocabulary
+        rarity = {
+            term: _rarity(frequency[term] + (term in ahead), seen + bool(ahead))
+            for term in recent.vocabulary | ahead
+        }
+        # With no episode to look ahead to, the threads still running are the best guess.
+        callbacks = archive.callbacks(coming if ahead else recent, recent, rarity, episode.position)
+        yield Brief(episode, previous, rarity, coming, callbacks)
+        if episode.moments:
+            if previous:
+                archive.add(previous, recent, coming, rarity)
+            spoken.add(episode)
+            frequency.update(own.vocabulary.keys())
+            seen, previous, recent = seen + 1, episode, own
+
+
+def _rarity(episodes_with_term: int, episodes: int) -> float:
+    return math.log((episodes + 1) / (episodes_with_term + 0.5)) / math.log(episodes + 1)

@@ -1,0 +1,69 @@
+"""Settings of the recap job, and its presets."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from narrspark.encoders.settings import EncoderSettings
+from narrspark.formats.limits import Limits
+from narrspark.recap.budget import Budget
+from narrspark.settings import Settings
+
+DEFAULT_SENTENCES = 10
+
+Method = Literal["threads", "trem", "ilp-ext", "ilp-abs", "ending", "random"]
+Views = Literal["des", "syn", "dial", "des+syn", "des+dial"]
+
+
+class ThreadSettings(Settings):
+    max_callbacks: int = Field(2, ge=0, description="picks from before the previous episode")
+
+
+class TremSettings(Settings):
+    """Symbols are those of Yu et al. (2016). `current` and `next` are the columns of Table 4."""
+
+    current: Views = "des"
+    next: Views = "des"
+    lambda_s: float = Field(1.0, ge=0, description="weight of concept coverage (CC)")
+    lambda_r: float = Field(1.0, ge=0, description="weight of sparse reconstruction (SR)")
+    gamma: float = Field(0.4, gt=0, description="sparsity of alpha")
+    theta: float = Field(10.0, gt=0, description="ridge penalty on W")
+    epsilon: float = Field(0.01, ge=0, description="change in W that ends Algorithm 2")
+    rounds: int = Field(5, ge=1, description="most rounds of Algorithm 2")
+    delta_seconds: float = Field(10.0, gt=0, description="reach of a description's dialogue")
+    word_vectors: str | None = Field(None, min_length=1, description="a word2vec file")
+
+
+class RecapSettings(Settings):
+    method: Method = "threads"
+    sentences: int | None = Field(None, gt=0)
+    words: int | None = Field(None, gt=0)
+    seconds: float | None = Field(None, gt=0)
+    lookahead: bool = True
+    threads: ThreadSettings = ThreadSettings()
+    trem: TremSettings = TremSettings()
+    encoder: EncoderSettings = EncoderSettings()
+    limits: Limits = Limits()
+
+    @property
+    def budget(self) -> Budget:
+        if self.sentences is None and self.words is None and self.seconds is None:
+            return Budget(sentences=DEFAULT_SENTENCES)
+        return Budget(self.sentences, self.words, self.seconds)
+
+    @property
+    def reconstructs(self) -> bool:
+        """Whether W is learned, which ties every recap to the whole series."""
+        return self.method == "trem" and self.lookahead and self.trem.lambda_r > 0
+
+    @property
+    def embeds(self) -> bool:
+        return self.reconstructs or (self.method == "trem" and self.trem.word_vectors is None)
+
+    def models(self) -> tuple[str, ...]:
+        """Every model or vector file that these settings use."""
+        vectors = self.trem.word_vectors if self.method == "trem" else None
+        return (*([self.encoder.model] if self.embeds else []), *([vectors] if vectors else []))
+
+
+PRESETS = {"paper": RecapSettings(method="trem"), "default": RecapSettings()}

@@ -1,0 +1,96 @@
+"""An episode's files, read into one record."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from pathlib import PurePosixPath
+from typing import TypeVar
+
+from narrspark.errors import InputError
+from narrspark.formats.episodes import Episode, Moment
+from narrspark.formats.limits import Limits
+from narrspark.formats.subtitles import read_subtitles
+from narrspark.formats.subtitles_timing import add_times
+from narrspark.formats.summaries import read_summary
+from narrspark.formats.transcripts import read_transcript
+from narrspark.records import Rejection
+from narrspark.sources.files import read_bytes
+from narrspark.sources.series import EpisodeSource
+
+# Five times a long episode. Every method compares each sentence with every other.
+MAX_SENTENCES = 6000
+# A transcript with less than this share of its subtitles' sentences is only a stub.
+MIN_TRANSCRIPT_SHARE = 0.05
+EMPTY = "the episode is empty"
+
+_UNUSED = " not used: "
+
+T = TypeVar("T")
+
+
+def episode_digest(source: EpisodeSource, limits: Limits) -> str:
+    """A hash of all that `load_episode` depends on. Moving the files does not change it."""
+    digest = hashlib.sha256(repr((source.episode_id, source.position, source.warnings)).encode())
+    for kind, ref in source.files.items():
+        try:
+            content = read_bytes(ref, limits)
+        except InputError as error:
+            content = error.reason.encode()
+        digest.update(f"{kind}{PurePosixPath(ref.path).suffix}".encode())
+        digest.update(hashlib.sha256(content).digest())
+    return digest.hexdigest()
+
+
+def load_episode(source: EpisodeSource, limits: Limits) -> Episode:
+    """A file that cannot be used leaves a warning, and the episode's other files stand in.
+
+    Sentences come from the transcript, or else the subtitles, or else the synopsis.
+    """
+    warnings = list(source.warnings)
+
+    def read(kind: str, parse: Callable[[bytes, str], tuple[T, ...]]) -> tuple[T, ...]:
+        if kind not in source.files:
+            return ()
+        ref = source.files[kind]
+        try:
+            return _checked(parse(read_bytes(ref, limits), str(ref)), str(ref))
+        except InputError as error:
+            warnings.append(f"{kind}{_UNUSED}{error.reason}")
+            return ()
+
+    transcript = read("transcript", lambda data, path: read_transcript(data, path, limits))
+    subtitles = read("subtitles", read_subtitles)
+    synopsis = read("synopsis", read_summary)
+    if 0 < len(transcript) < MIN_TRANSCRIPT_SHARE * len(subtitles):
+        warnings.append(f"transcript{_UNUSED}it is all but empty, unlike the subtitles")
+        transcript = ()
+    timed = add_times(transcript, subtitles) if transcript and subtitles else None
+    if transcript and subtitles and not timed:
+        warnings.append("the subtitles do not match the transcript, so there are no times")
+    told = tuple(
+        Moment(sentence.line, 0, "description", None, sentence.text) for sentence in synopsis
+    )
+    moments = timed or transcript or subtitles or told
+    if source.files and not moments:
+        warnings.append(EMPTY)
+    texts = tuple(sentence.text for sentence in synopsis)
+    return Episode(
+        source.episode_id, source.position, source.adjacent, moments, texts, tuple(warnings)
+    )
+
+
+def unused_files(source: EpisodeSource, warnings: Sequence[str]) -> dict[str, Rejection]:
+    """By kind, the files that `load_episode` gave up on, going by its warnings."""
+    reasons = {kind: reason for kind, _, reason in (w.partition(_UNUSED) for w in warnings)}
+    return {
+        kind: Rejection(source.series_id, str(ref), reasons[kind])
+        for kind, ref in source.files.items()
+        if kind in reasons
+    }
+
+
+def _checked(sentences: tuple[T, ...], path: str) -> tuple[T, ...]:
+    if not sentences:
+        raise InputError(path, "it is empty of dialogue and description")
+    if len(sentences) > MAX_SENTENCES:
+        raise InputError(path, f"it has over {MAX_SENTENCES:,} sentences; split it into episodes")
+    return sentences

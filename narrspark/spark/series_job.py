@@ -1,0 +1,215 @@
+"""The recap and embed jobs for series: find the episodes that changed, and commit whole series."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate
+
+import pyarrow.compute as pc
+from pyspark.sql import Column, DataFrame
+from pyspark.sql import Row as SparkRow
+from pyspark.sql import functions as F
+
+from narrspark.encoders.models import fingerprint
+from narrspark.recap.reconstruction import Reconstruction
+from narrspark.recap.series import ALL_EMPTY
+from narrspark.recap.settings import RecapSettings
+from narrspark.records import Rejection
+from narrspark.sources.series import EpisodeSource, SeriesSource
+from narrspark.sources.series_episodes import EMPTY, unused_files
+from narrspark.spark import series_stages as stages
+from narrspark.spark.embedding import embed_with_reuse
+from narrspark.spark.job import CRASH_REASON, Change, Job
+from narrspark.spark.table_io import read_table
+from narrspark.spark.work_keys import code_digest, work_key
+from narrspark.warehouse.rows import Row
+from narrspark.warehouse.tables import (
+    EPISODE_TEXTS,
+    EPISODES,
+    RECAPS,
+    RECONSTRUCTIONS,
+    SERIES_TABLES,
+    series_owner,
+)
+
+
+class SeriesJob:
+    """With `embed_only` it stores vectors for a later recap job, and no results."""
+
+    def __init__(self, job: Job, settings: RecapSettings, *, embed_only: bool = False) -> None:
+        self._job = job
+        self._settings = settings
+        self._embed_only = embed_only
+        self._reader = work_key(code_digest(), settings.limits.digest())
+        self._method = work_key(settings.digest(), *map(fingerprint, settings.models()))
+
+    def run(self, sources: Sequence[SeriesSource], unlisted: Sequence[Rejection]) -> None:
+        """`unlisted` are the inputs that listing already turned away."""
+        job = self._job
+        job.commit([job.rejection_change([], unlisted, series_owner)], rejections=unlisted)
+        for batch in _batches(sources, job.batch_size):
+            job.survive(batch, self._process, self._blame)
+
+    def _process(self, batch: Sequence[SeriesSource]) -> None:
+        parse_keys = self._parse_keys(batch)
+        keys = {name: key for s in batch for name, key in self._work_keys(s, parse_keys).items()}
+        stored = self._stored_episodes(batch)
+        kept = {name: row for name, row in stored.items() if row["work_key"] == keys.get(name)}
+        outdated = {name.rpartition("/")[0] for name in (keys.keys() | stored.keys()) - kept.keys()}
+        changed = [series for series in batch if series.series_id in outdated]
+        counts = {"unchanged": len(kept), "done": len(keys) - len(kept)}
+        changes: list[Change] = []
+        solved: dict[str, Row] = {}
+        failures: list[Rejection] = []
+        if changed:
+            episodes, changes = self._prepare(changed, parse_keys, counts)
+            if not self._embed_only:
+                solved, failures, results = self._solve(changed, episodes, list(kept))
+                changes += results
+        if self._embed_only:
+            return self._job.commit(changes, counts=counts)
+        stamps = {name: {"run_id": self._job.run_id, "work_key": keys[name]} for name in solved}
+        rows = kept | {name: stamps[name] | row for name, row in solved.items()}
+        return self._commit(batch, rows, stored, changes, counts, failures)
+
+    def _commit(
+        self,
+        batch: Sequence[SeriesSource],
+        outcomes: Mapping[str, Row],
+        stored: Mapping[str, Row],
+        changes: Sequence[Change],
+        counts: dict[str, int],
+        failures: Sequence[Rejection],
+    ) -> None:
+        """Adds `episodes`, whose paths follow files that moved, and the batch's rejections."""
+        rejections, rows = list(failures), {}
+        for series in batch:
+            rejections += series.rejections
+            for source in self._episodes([series]):
+                outcome = outcomes[_name(source)]
+                stamps = {column: outcome[column] for column in ("run_id", "work_key")}
+                rows[_name(source)] = stages.episode_row(source, outcome["warnings"]) | stamps
+                rejections += unused_files(source, outcome["warnings"]).values()
+            if all(EMPTY in outcomes[_name(source)]["warnings"] for source in series.episodes):
+                rejections.append(Rejection(series.series_id, series.path, ALL_EMPTY))
+                for source in self._episodes([series]):
+                    is_new = outcomes[_name(source)]["run_id"] == self._job.run_id
+                    counts["done" if is_new else "unchanged"] -= 1
+        ids = [series.series_id for series in batch]
+        listing = Change(EPISODES, ids if rows != stored else [], list(rows.values()))
+        reported = self._job.rejection_change(ids, rejections, series_owner)
+        self._job.commit([*changes, listing, reported], counts=counts, rejections=rejections)
+
+    def _parse_keys(self, batch: Sequence[SeriesSource]) -> dict[str, str]:
+        stage = stages.digest_episodes(self._frame(batch), self._settings.limits)
+        rows = self._job.compute(stage, f"check {_label(batch)}", *stage.columns)
+        return {_name(row): work_key(self._reader, row.digest) for row in rows}
+
+    def _work_keys(self, series: SeriesSource, parse_keys: Mapping[str, str]) -> dict[str, str]:
+        """A recap depends on its episode and the earlier ones; through W, on the later ones too."""
+        names = [_name(source) for source in self._episodes([series])]
+        so_far = list(accumulate((parse_keys[n] for n in names), work_key, initial=self._method))
+        if self._settings.reconstructs:
+            return dict.fromkeys(names, so_far[-1])
+        return dict(zip(names, so_far[1:], strict=True))
+
+    def _prepare(
+        self, changed: Sequence[SeriesSource], parse_keys: Mapping[str, str], counts: dict[str, int]
+    ) -> tuple[DataFrame, list[Change]]:
+        """Parse, brief and embed, taking from the warehouse the texts and vectors that it has."""
+        job, settings, label = self._job, self._settings, _label(changed)
+        ids = [series.series_id for series in changed]
+        keys = F.from_json(F.lit(json.dumps(parse_keys)), "map<string,string>")
+        listed = self._frame(changed).withColumn("parse_key", keys[_name_column()])
+        known = self._stored(EPISODE_TEXTS.name, ids).select("series_id", "parse_key", "content")
+        listed = listed.join(known.hint("merge"), ["series_id", "parse_key"], "left")
+        count = len(self._episodes(changed))
+        parsed = stages.parse_episodes(listed.repartition(job.partitions(count)), settings)
+        job.compute(parsed, f"parse {label}", "position")
+        briefed = stages.brief_series(parsed, settings)
+        changes = [Change(EPISODE_TEXTS, ids, parsed)]
+        if not settings.embeds:
+            return briefed, changes
+        embedded = embed_with_reuse(
+            job,
+            briefed.withColumn("owner", F.concat(F.lit(series_owner("")), "series_id")),
+            settings.encoder,
+            owners=[series_owner(series_id) for series_id in ids],
+            count=count,
+            label=f"embed {label}",
+        )
+        counts["embedded"] = embedded.encoded
+        return embedded.units, [*changes, embedded.change]
+
+    def _solve(
+        self, changed: Sequence[SeriesSource], episodes: DataFrame, kept: Sequence[str]
+    ) -> tuple[dict[str, Row], list[Rejection], list[Change]]:
+        """Recap all but the episodes `kept`, whose stored picks are carried over."""
+        ids = [series.series_id for series in changed]
+        is_kept = _name_column().isin(*kept)
+        matrices = stages.learn_matrices(episodes, self._settings)
+        recapped = stages.recap_episodes(episodes, self._settings, matrices, only=~is_kept)
+        rows = self._job.compute(recapped, f"recap {_label(changed)}", "episodes.*", "rejection")
+        picks = stages.series_tables(recapped)[RECAPS.name]
+        picks = picks.unionByName(self._stored(RECAPS.name, ids).where(is_kept))
+        learned = [_reconstruction_row(series_id, w) for series_id, w in matrices.items()]
+        # An episode that failed gets no key, so that the next run tries it again.
+        solved = {
+            _name(row): {"warnings": row.warnings} | ({"work_key": None} if row.rejection else {})
+            for row in rows
+        }
+        failures = [Rejection(row.series_id, *row.rejection) for row in rows if row.rejection]
+        return solved, failures, [Change(RECAPS, ids, picks), Change(RECONSTRUCTIONS, ids, learned)]
+
+    def _blame(self, series: SeriesSource) -> None:
+        rejections = [Rejection(series.series_id, series.path, CRASH_REASON)]
+        stale = [] if self._embed_only else [Change(t, [series.series_id]) for t in SERIES_TABLES]
+        reported = self._job.rejection_change([], rejections, series_owner)
+        self._job.commit([*stale, reported], rejections=rejections)
+
+    def _stored_episodes(self, batch: Sequence[SeriesSource]) -> dict[str, Row]:
+        wanted = pc.field(EPISODES.key).isin([series.series_id for series in batch])
+        rows = self._job.writer.snapshot().rows(EPISODES.name, filter=wanted)
+        return {f"{row['series_id']}/{row['episode_id']}": row for row in rows}
+
+    def _stored(self, table: str, ids: Sequence[str]) -> DataFrame:
+        rows = read_table(self._job.spark, self._job.writer.snapshot(), table)
+        return rows.where(F.col("series_id").isin(*ids))
+
+    def _episodes(self, batch: Sequence[SeriesSource]) -> list[EpisodeSource]:
+        return [e for series in batch for e in series.to_recap(lookahead=self._settings.lookahead)]
+
+    def _frame(self, batch: Sequence[SeriesSource]) -> DataFrame:
+        return stages.episode_frame(self._job.spark, self._episodes(batch))
+
+
+def _batches(sources: Sequence[SeriesSource], size: int) -> Iterator[list[SeriesSource]]:
+    """Whole series, until they hold `size` episodes."""
+    batch: list[SeriesSource] = []
+    for series in sources:
+        batch.append(series)
+        if sum(len(one.episodes) for one in batch) >= size:
+            yield batch
+            batch = []
+    if batch:
+        yield batch
+
+
+def _name(episode: EpisodeSource | SparkRow) -> str:
+    return f"{episode.series_id}/{episode.episode_id}"
+
+
+def _name_column() -> Column:
+    return F.concat_ws("/", "series_id", "episode_id")
+
+
+def _label(batch: Sequence[SeriesSource]) -> str:
+    return batch[0].series_id if len(batch) == 1 else f"{len(batch):,} series"
+
+
+def _reconstruction_row(series_id: str, learned: Reconstruction) -> Row:
+    return {
+        "series_id": series_id,
+        "dimensions": len(learned.matrix),
+        "matrix": learned.matrix.astype("<f4").tobytes(),
+        "objective": learned.objective,
+    }
