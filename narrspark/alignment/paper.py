@@ -70,7 +70,7 @@ def similarity_matrix(
     if "w2v" in factors:
         product *= entities + _word_overlap(texts, settings, device)
     if "bert" in factors:
-        product *= entities + contextual_overlap(film, settings.paper.bert_model, device)
+        product *= entities + _contextual_overlap(film, settings, device)
     return product
 
 
@@ -85,7 +85,8 @@ def solve(scores: Matrix, settings: PaperSettings) -> Solution:
     return solver(candidates, span=settings.span)
 
 
-def contextual_overlap(film: Film, model: str, device: Device) -> Matrix:
+def _contextual_overlap(film: Film, settings: AlignSettings, device: Device) -> Matrix:
+    model = settings.encoder.with_model(settings.paper.bert_model)
     summary = dict(token_vectors([sentence.text for sentence in film.sentences], model, device))
     holders = defaultdict(list)
     for sentence in script_sentences(film.scenes):

@@ -56,6 +56,13 @@ class AlignSettings(Settings):
             return "sts" in self.paper.factors
         return self.method == "soft" and self.embeddings
 
+    @property
+    def variant(self) -> str:
+        """Which of the soft method's fitted models applies."""
+        return ("embeddings" if self.embeddings else "words") + (
+            "+reranker" if self.reranker else ""
+        )
+
     def models(self) -> tuple[str, ...]:
         """Every model and file of word vectors that these settings use."""
         factors = self.paper.factors if self.method == "paper" else []

@@ -8,7 +8,7 @@ from typing import Any
 import torch
 from onnxruntime.quantization import quantize_dynamic
 
-from narrspark.encoders.torch_models import Task, load
+from narrspark.encoders.torch_models import Task, load, summed_layers
 from narrspark.errors import NarrsparkError
 
 _OPSET = 17
@@ -29,6 +29,8 @@ class _Traceable(torch.nn.Module):
         features = dict(zip(self.names, tensors, strict=True))
         if self.task == "embed":
             return self.model(features)["sentence_embedding"]
+        if self.task == "tokens":
+            return summed_layers(self.model, features)
         return self.model.model(**features).logits
 
 

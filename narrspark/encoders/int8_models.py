@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from narrspark.encoders.batches import length_batches
 from narrspark.encoders.devices import Device
 from narrspark.encoders.models import cache_folder, fingerprint, lock, resolve
-from narrspark.encoders.torch_models import Inputs, Task
+from narrspark.encoders.torch_models import Inputs, Outputs, Task
 from narrspark.errors import NarrsparkError
 
 # Larger batches gain little on one core, and their texts share coarser activation scales.
@@ -43,17 +43,14 @@ class _Graph:
 
 
 def run(name: str, task: Task, inputs: Inputs, device: Device) -> NDArray[np.float32]:
-    """A vector for each text, or a logit for each pair of texts.
+    """A vector for each text, or a logit for each pair of texts."""
+    rows = {index: row for index, _, row in _outputs(name, task, inputs, device)}
+    return np.stack([rows[index] for index in range(len(inputs))])
 
-    Each batch runs on one thread and the batches run side by side. That scales better than
-    threads within a batch, and the result cannot depend on how many there are.
-    """
-    graph = _load(converted(name, task))
-    encodings = [graph.tokenizer.encode(*([x] if isinstance(x, str) else x)) for x in inputs]
-    batches = length_batches([len(encoding) for encoding in encodings], budget=TOKEN_BUDGET)
-    with ThreadPoolExecutor(device.thread_count) as pool:
-        outputs = list(pool.map(graph.run, ([encodings[i] for i in batch] for batch in batches)))
-    return np.concatenate(outputs)[np.argsort(np.concatenate(batches))]
+
+def run_tokens(name: str, texts: Sequence[str], device: Device) -> Outputs:
+    """(index, encoding, a vector for each token) of each text, longest text first."""
+    return _outputs(name, "tokens", texts, device)
 
 
 def converted(name: str, task: Task) -> Path:
@@ -71,6 +68,20 @@ def converted(name: str, task: Task) -> Path:
                 convert(resolve(name), task, graph=draft / _GRAPH, tokenizer=draft / _TOKENIZER)
                 draft.rename(target)
     return target
+
+
+def _outputs(name: str, task: Task, inputs: Inputs, device: Device) -> Outputs:
+    """Each batch runs on one thread, and the batches run side by side.
+
+    That scales better than threads within a batch, and no result depends on their number.
+    """
+    graph = _load(converted(name, task))
+    encodings = [graph.tokenizer.encode(*([x] if isinstance(x, str) else x)) for x in inputs]
+    batches = length_batches([len(encoding) for encoding in encodings], budget=TOKEN_BUDGET)
+    with ThreadPoolExecutor(device.thread_count) as pool:
+        results = pool.map(graph.run, ([encodings[i] for i in batch] for batch in batches))
+        for batch, rows in zip(batches, results, strict=True):
+            yield from ((i, encodings[i], row) for i, row in zip(batch, rows, strict=True))
 
 
 @lru_cache(maxsize=4)

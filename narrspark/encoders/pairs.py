@@ -7,8 +7,16 @@ from numpy.typing import NDArray
 
 from narrspark.encoders import int8_models, torch_models
 from narrspark.encoders.devices import CPU, Device
+from narrspark.encoders.models import resolve
 from narrspark.encoders.settings import EncoderSettings
 from narrspark.errors import NarrsparkError
+
+
+def prepare(settings: EncoderSettings) -> None:
+    """Download and convert the model now, so that workers find it ready."""
+    resolve(settings.model)
+    if settings.precision == "int8":
+        int8_models.converted(settings.model, "rerank")
 
 
 def relevance(
@@ -17,10 +25,8 @@ def relevance(
     """The model's logit for each (query, passage)."""
     if not pairs:
         return np.zeros(0, dtype=np.float32)
-    in_int8 = settings.precision == "int8" and device.gpu is None
-    logits = (int8_models.run if in_int8 else torch_models.run)(
-        settings.model, "rerank", pairs, device
-    )
+    run = int8_models.run if settings.runs_in_int8(device) else torch_models.run
+    logits = run(settings.model, "rerank", pairs, device)
     if logits.shape[1] != 1:
         raise NarrsparkError(
             f"model {settings.model!r} gives {logits.shape[1]} scores for a pair; "

@@ -24,8 +24,7 @@ def prepare(settings: EncoderSettings) -> None:
 def encode(texts: Sequence[str], settings: EncoderSettings, device: Device = CPU) -> Vectors:
     """A row of unit length for each text. Repeated texts are encoded once."""
     rows = {text: row for row, text in enumerate(dict.fromkeys(texts))}
-    in_int8 = settings.precision == "int8" and device.gpu is None
-    run = int8_models.run if in_int8 else torch_models.run
+    run = int8_models.run if settings.runs_in_int8(device) else torch_models.run
     # With no texts, a stand-in gives the result its width.
     vectors = run(settings.model, "embed", list(rows) or [""], device)
     return unit_rows(vectors)[[rows[text] for text in texts]]

@@ -4,13 +4,18 @@ from typing import Literal
 
 from pydantic import Field
 
+from narrspark.encoders.devices import Device
 from narrspark.settings import Settings
-
-Precision = Literal["int8", "fp32"]
 
 
 class EncoderSettings(Settings):
     """`precision` is the CPU's: int8 runs in ONNX Runtime and fp32 in torch. A GPU runs fp16."""
 
     model: str = Field("sentence-transformers/all-MiniLM-L6-v2", min_length=1)
-    precision: Precision = "int8"
+    precision: Literal["int8", "fp32"] = "int8"
+
+    def runs_in_int8(self, device: Device) -> bool:
+        return self.precision == "int8" and device.gpu is None
+
+    def with_model(self, model: str) -> "EncoderSettings":
+        return EncoderSettings(model=model, precision=self.precision)

@@ -1,4 +1,4 @@
-"""Words, stop words and stems."""
+"""Words, stop words, stems and lemmas."""
 
 import re
 import threading
@@ -56,3 +56,10 @@ def stem(word: str) -> str:
 def stems(text: str) -> list[str]:
     """The stems of the content words."""
     return [stem(word) for word in words(text) if word not in STOP_WORDS]
+
+
+def lemmas(text: str) -> list[str]:
+    """The dictionary forms of the content words."""
+    import simplemma
+
+    return [simplemma.lemmatize(word, lang="en").lower() for word in content_words(text)]

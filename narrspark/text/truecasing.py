@@ -11,12 +11,12 @@ from narrspark.text.tokens import STOP_WORDS
 
 WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 # The first word of a sentence, quotation or line has a capital whatever it is.
-_INNER_WORD = re.compile(rf"(?<=[\w,;] ){WORD.pattern}")
+INNER_WORD = re.compile(rf"(?<=[\w,;] ){WORD.pattern}")
 
 
 class Truecaser:
     def __init__(self, texts: Iterable[str], *, speakers: Iterable[str] = ()) -> None:
-        counts = Counter(_INNER_WORD.findall("\n".join(texts)))
+        counts = Counter(INNER_WORD.findall("\n".join(texts)))
         # One word that is a speech's whole cue is most likely a name, however the prose has it.
         self._forms = {word.lower(): word.title() for word in speakers if WORD.fullmatch(word)}
         for form, _ in reversed(counts.most_common()):

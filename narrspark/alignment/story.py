@@ -1,0 +1,120 @@
+"""A film cut up for the soft method: passages on one side, sentences and clauses on the other."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from narrspark.alignment.matrices import Indices
+from narrspark.alignment.passages import PASSAGE_WORDS, Excerpt, excerpts
+from narrspark.encoders.sentences import Vectors
+from narrspark.records import Film, Passage
+from narrspark.text.clauses import split_clauses
+from narrspark.text.names import Cast, find_cast
+from narrspark.text.pronouns import ENTITY_ID, Resolver, guess_genders
+from narrspark.text.tokens import stems, words
+
+# Passages grow past their usual length rather than let (passages, sentences) outgrow this.
+MAX_CELLS = 1_000_000
+
+# Frequent words that an embedding does not miss. Stop words such as "not" and "into" it does.
+_FILLER = frozenset(
+    "a am an and are be do i is it just of oh so that the this to uh was well yeah you".split()  # noqa: SIM905
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Units:
+    """The summary at one grain. `owners` are sentence indices; `entities` count pronouns too."""
+
+    texts: list[str]
+    owners: Indices
+    terms: list[list[str]]
+    entities: list[list[str]]
+    vectors: Vectors | None
+
+
+@dataclass(frozen=True, slots=True)
+class Story:
+    """From `passages` to `vectors`, each field has an entry for each passage."""
+
+    scene_count: int
+    cast: Cast
+    sentences: Units
+    clauses: Units
+    passages: list[Excerpt]
+    scenes: Indices
+    terms: list[list[str]]
+    entities: list[list[str]]
+    vectors: Vectors | None
+
+
+def texts_to_embed(film: Film) -> list[Passage]:
+    """Sentences, then clauses, then passages."""
+    sentences = [sentence.text for sentence in film.sentences]
+    clauses = [clause for sentence in sentences for clause in split_clauses(sentence)]
+    return [Passage(None, text) for text in sentences + clauses] + [
+        Passage(passage.scene_index, condensed(passage)) for passage in _passages(film)
+    ]
+
+
+def read_story(film: Film, vectors: Vectors | None = None) -> Story:
+    """`vectors` has a row for each of `texts_to_embed`."""
+    cast, passages = find_cast(film), _passages(film)
+    # A passage may open in the middle of a speech, after its speaker's name.
+    marked = [cast.mark(", ".join([*passage.speakers[:1], passage.text])) for passage in passages]
+    sentences = [[sentence.text] for sentence in film.sentences]
+    clauses = [split_clauses(sentence.text) for sentence in film.sentences]
+    action = [e.text for scene in film.scenes for e in scene.elements if e.kind == "action"]
+    genders = guess_genders(map(cast.mark, [s.text for s in film.sentences] + action))
+
+    blocks: Sequence[Vectors | None] = [None] * 3
+    if vectors is not None:
+        blocks = np.split(vectors, [len(sentences), len(vectors) - len(passages)])
+    return Story(
+        scene_count=len(film.scenes),
+        cast=cast,
+        sentences=_units(sentences, cast, Resolver(genders), blocks[0]),
+        clauses=_units(clauses, cast, Resolver(genders), blocks[1]),
+        passages=passages,
+        scenes=np.array([passage.scene_index for passage in passages]),
+        terms=[stems(passage.text) for passage in passages],
+        entities=[ENTITY_ID.findall(text) for text in marked],
+        vectors=blocks[2],
+    )
+
+
+def condensed(passage: Excerpt) -> str:
+    """The passage without punctuation, filler and repeated cues: it takes far fewer tokens."""
+    named: set[str] = set()
+    kept = []
+    for line in passage.text.split("\n"):
+        speaker, _, speech = line.partition(": ")
+        repeated = speaker in named
+        if speaker in passage.speakers:
+            named.add(speaker)
+        kept += [
+            w for w in words(speech if repeated else line) if w not in _FILLER and "'" not in w
+        ]
+    return " ".join(kept)
+
+
+def _passages(film: Film) -> list[Excerpt]:
+    length = sum(e.text.count(" ") + 1 for scene in film.scenes for e in scene.elements)
+    return excerpts(
+        film.scenes, words=max(PASSAGE_WORDS, length * len(film.sentences) // MAX_CELLS)
+    )
+
+
+def _units(
+    by_sentence: list[list[str]], cast: Cast, resolver: Resolver, vectors: Vectors | None
+) -> Units:
+    texts = [text for parts in by_sentence for text in parts]
+    resolved = [resolver.resolve(cast.mark(text)) for text in texts]
+    return Units(
+        texts=texts,
+        owners=np.repeat(np.arange(len(by_sentence)), [len(parts) for parts in by_sentence]),
+        terms=[stems(text) for text in texts],
+        entities=[sorted(set(ENTITY_ID.findall(text))) for text in resolved],
+        vectors=vectors,
+    )
