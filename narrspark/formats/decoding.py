@@ -13,6 +13,13 @@ _UNMARKED_UTF16 = ["utf_16_le", "utf_16_be"]
 _SAMPLE = 65536
 _MAX_CONTROL_SHARE = 0.04
 
+_OTHER_FORMATS = {
+    b"%PDF-": "a PDF",
+    b"PK\x03\x04": "a ZIP archive, such as a Word document",
+    b"\xd0\xcf\x11\xe0": "a Word document",
+    b"{\\rtf": "an RTF document",
+    b"\x1f\x8b": "gzip-compressed data",
+}
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1f\x7f\ufeff]")
 _MAYBE_MOJIBAKE = re.compile("[\x80-\x9f\xc2-\xf4]")
 
@@ -32,11 +39,23 @@ def detect_encoding(data: bytes) -> str:
 
 def decode(data: bytes, path: str) -> str:
     """Text with LF line ends, mojibake mended and control characters dropped."""
+    return mended(unmended_text(data, path))
+
+
+def unmended_text(data: bytes, path: str) -> str:
+    """The quick half of `decode`, for a caller that checks the text's length before mending."""
+    for signature, kind in _OTHER_FORMATS.items():
+        if data.startswith(signature):
+            raise InputError(path, f"a binary file: {kind}; save it as plain text")
     text = data.decode(detect_encoding(data), "replace")
     sample = text[:_SAMPLE].strip("\x00\ufeff\x1a")
     if len(_CONTROL.findall(sample)) > _MAX_CONTROL_SHARE * len(sample):
         raise InputError(path, "a binary file, not text")
-    text = _CONTROL.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
+    return _CONTROL.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def mended(text: str) -> str:
+    """Line by line, since a file may have been pasted together from several encodings."""
     if text.isascii() or not _MAYBE_MOJIBAKE.search(text):
         return text
     return "\n".join(

@@ -7,7 +7,7 @@ from narrspark.formats.conventions import in_capitals, possible_speaker, standar
 from narrspark.formats.lines import Line
 
 _GUTTER = re.compile(r" {2,}")
-_CUE_GUTTER = re.compile(r" {4,}(?=[^ (])")
+_CUE_GUTTER = re.compile(r"(?<! ) {4,}+(?!\()")
 # A speech starts at most this far to the left of its cue.
 _OVERHANG = 16
 

@@ -1,6 +1,7 @@
 """What comes before and after the story: a title page, and a web site's code and links."""
 
 import re
+from dataclasses import replace
 
 from narrspark.formats import conventions
 from narrspark.formats.lines import Line
@@ -12,6 +13,8 @@ _CODE = re.compile(
     r"|\b(?:font|margin|text|background|padding)-[a-z]+ ?: ?[\w#\"]"
 )
 _SITE_FOOTER = re.compile(r"^Writers :|^Back to IMSDb|\bscripts\b.*\bfair use\b")
+# The start of a line tells what it is, and some of these patterns would crawl over a huge one.
+_TELLING_LENGTH = 300
 _LONGEST_SITE_HEADER = 150
 _LONGEST_SITE_FOOTER = 12
 
@@ -42,7 +45,7 @@ _CENTRED_INDENT = 8
 
 def is_code(text: str) -> bool:
     """JavaScript or CSS, as is left behind when a web page is saved as text."""
-    return _CODE.search(text) is not None
+    return _CODE.search(text, 0, _TELLING_LENGTH) is not None
 
 
 def without_site(lines: list[Line]) -> list[Line]:
@@ -50,7 +53,7 @@ def without_site(lines: list[Line]) -> list[Line]:
     front = _before_story(lines[:_LONGEST_SITE_HEADER])
     start = max((index + 1 for index, line in enumerate(front) if is_code(line.text)), default=0)
     for index in range(max(start + 2, len(lines) - _LONGEST_SITE_FOOTER), len(lines)):
-        if footer := _SITE_FOOTER.search(lines[index].text):
+        if footer := _SITE_FOOTER.search(lines[index].text, 0, _TELLING_LENGTH):
             # IMSDb repeats the film's title above its writers.
             return lines[start : index - (footer[0] == "Writers :")]
     return lines[start:]
@@ -59,7 +62,7 @@ def without_site(lines: list[Line]) -> list[Line]:
 def without_title_page(lines: list[Line]) -> list[Line]:
     """Drops opening lines only where a credit, a page break or their brevity shows what they are."""
     front = _before_story(lines[:_LONGEST_TITLE_PAGE])
-    end = _credits_end(lines, len(front))
+    end = _credits_end([replace(line, text=line.text[:_TELLING_LENGTH]) for line in front])
     if end:
         while end < len(front) and _is_name_or_date(lines[end]) and not _heads_story(lines, end):
             end += 1
@@ -77,11 +80,11 @@ def _before_story(lines: list[Line]) -> list[Line]:
     return lines
 
 
-def _credits_end(lines: list[Line], front_length: int) -> int:
+def _credits_end(lines: list[Line]) -> int:
     """Past the last credit or notice that no story text comes before."""
     end = subtitles = 0
     in_notice = False
-    for index, line in enumerate(lines[:front_length]):
+    for index, line in enumerate(lines):
         runs_on = in_notice and line.gap == 0 and not lines[index - 1].ends_sentence
         in_notice = runs_on or _NOTICE.search(line.text) is not None
         is_sentence = bool(_PLAIN_WORD.search(line.text) and _SENTENCE_END.search(line.text))

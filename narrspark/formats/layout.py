@@ -13,9 +13,7 @@ from narrspark.formats.lines import Line
 INDENT_STEP = 3
 """Margins closer than this many columns count as the same."""
 
-INLINE_CUE = re.compile(
-    r"(?P<cue>[^\s:(][^:(]{0,30}(?P<asides>(?:\([^()]{0,60}\) ?){0,3})): +(?P<speech>\S.*)"
-)
+INLINE_CUE = re.compile(r"(?P<cue>[^\s:(][^:(]{0,30}(?:\([^()]{0,60}\) ?){0,3}): +(?P<speech>\S.*)")
 
 _NARROWEST_SPEECH = 35
 _WIDTH_SLACK = 8
@@ -34,6 +32,7 @@ class Layout:
     cue_gap: int
     """Blank lines between a cue and its speech."""
     action_indent: int
+    has_title_case_cues: bool
     indents_cues: bool
     indents_speech: bool
     action_width: int
@@ -74,6 +73,7 @@ def measure(lines: list[Line]) -> Layout:
         line_gap=line_gap,
         cue_gap=max(line_gap, _quantile((lines[index + 1].gap for index in regular), 0.75)),
         action_indent=action_indent,
+        has_title_case_cues=any(count > 1 and not in_capitals(x) for x, count in turns.items()),
         indents_cues=cue_indent >= action_indent + INDENT_STEP,
         indents_speech=speech_indent >= action_indent + INDENT_STEP,
         action_width=_quantile((len(line.text) for line in action), 0.9),
@@ -89,17 +89,21 @@ def _quantile(values: Iterable[int], share: float) -> int:
     return ordered[int(share * len(ordered))] if ordered else 0
 
 
+def cue_name(line: Line, below: Line, *, in_title_case: bool) -> str | None:
+    """The name, if the line could be a cue. One in title case must stand right of its speech."""
+    is_set_off = in_title_case and line.indent >= below.indent + INDENT_STEP and not below.gap
+    if not (line.is_loud or (is_set_off and line.text[0].isupper())):
+        return None
+    name = possible_speaker(line.text)
+    return name if name and (in_capitals(name) or (is_set_off and name.istitle())) else None
+
+
 def _likely_cues(lines: list[Line]) -> dict[int, str]:
-    """Names by line index. One not in capitals must stand well to the right of its speech."""
-    cues = {}
-    for index, (line, below) in enumerate(pairwise(lines)):
-        is_set_off = line.indent >= below.indent + INDENT_STEP and not below.gap
-        if not (line.is_loud or (is_set_off and line.text.istitle())):
-            continue
-        name = possible_speaker(line.text)
-        if name and not below.text.isupper() and (is_set_off or in_capitals(name)):
-            cues[index] = name
-    return cues
+    return {
+        index: name
+        for index, (line, below) in enumerate(pairwise(lines))
+        if (name := cue_name(line, below, in_title_case=True)) and not below.text.isupper()
+    }
 
 
 def _spacing(lines: list[Line]) -> tuple[int, bool]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from narrspark.formats import conventions
 from narrspark.formats.dual_dialogue import side_by_side
 from narrspark.formats.headings import find_headings
-from narrspark.formats.layout import INDENT_STEP, INLINE_CUE, measure
+from narrspark.formats.layout import INDENT_STEP, INLINE_CUE, cue_name, measure
 from narrspark.formats.lines import Line, join_wrapped, typed_lines
 from narrspark.formats.pages import story_lines
 from narrspark.records import Element, ElementKind
@@ -16,6 +16,7 @@ _NARRATION = re.compile(r"(?P<subject>[A-Z]\w+) (?:[a-z]+s|and [A-Z]\w+)\b")
 _WORD = re.compile(r"\w")
 _LONGEST_ASIDE_LINES = 6
 _FULL_HEADING_LINE = 45
+_TRANSITION_INDENT = 38
 # Typists and programs leave a line this much shorter than the widest before they wrap it.
 _RAGGED_EDGE = 4
 
@@ -168,7 +169,8 @@ class _Parser:
 
     def _is_transition(self, line: Line) -> bool:
         if not conventions.is_transition(line.text):
-            return False
+            is_flush_right = line.indent >= self.action_indent + _TRANSITION_INDENT
+            return is_flush_right and line.text.isupper() and line.text.endswith(":")
         current = self.current
         if current.kind == "dialogue" and not self.layout.is_spaced(line):
             is_in_speech = line.indent == current.margin and not self.layout.is_crowded
@@ -176,10 +178,8 @@ class _Parser:
         return not self._is_mid_sentence(line) or line.indent != current.last.indent
 
     def _speaker(self, line: Line, below: Line) -> str | None:
-        if not (line.is_loud or line.text in self.layout.cast):
-            return None
-        name = conventions.possible_speaker(line.text)
-        if not name or not (name in self.layout.cast or conventions.in_capitals(name)):
+        name = cue_name(line, below, in_title_case=self.layout.has_title_case_cues)
+        if name is None:
             return None
         is_known = name in self.layout.cast or conventions.has_voice_extension(line.text)
         if self._is_shouted(line, below, is_known=is_known):
@@ -213,6 +213,9 @@ class _Parser:
         if self._is_outdented(below):
             return fits and cue.indent > below.indent
         if layout.indents_speech:
+            is_centred_title = below.text.isupper() and below.indent > cue.indent - INDENT_STEP
+            if is_centred_title and not is_known:
+                return False
             return is_indented or (is_known and fits) or not layout.indents_cues
         if below.text[0].islower() or (layout.indents_cues and not is_indented):
             return is_known and fits

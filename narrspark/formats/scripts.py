@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from narrspark.errors import InputError
 from narrspark.formats.corpus_xml import read_corpus_xml
-from narrspark.formats.decoding import decode, split_lines
+from narrspark.formats.decoding import mended, split_lines, unmended_text
 from narrspark.formats.fdx import read_fdx
 from narrspark.formats.fountain import looks_like_fountain, read_fountain
 from narrspark.formats.limits import Limits
@@ -38,15 +38,16 @@ def read_script(data: bytes, path: str, limits: Limits) -> Script:
 def _elements(data: bytes, path: str, limits: Limits) -> Sequence[Element]:
     if _PDF.search(data, 0, _HEAD):
         return read_rows(enumerate(split_lines(pdf_text(data, path, limits)), 1))
-    text = decode(data, path)
+    text = unmended_text(data, path)
     match _xml_root(text):
         case "FinalDraft":
-            return read_fdx(text, path, limits)
+            return read_fdx(mended(text), path, limits)
         case str() if _SCENE_TAG.search(text):
-            return read_corpus_xml(text, path, limits)
+            return read_corpus_xml(mended(text), path, limits)
         case str(root):
             raise InputError(path, f"XML of an unknown or malformed kind, with the root <{root}>")
     _check_length(len(text), text.count("\n"), path, limits)
+    text = mended(text)
     if path.lower().endswith((".fountain", ".spmd")):
         return read_fountain(text)
     if has_markup(text):

@@ -6,14 +6,14 @@ from collections.abc import Iterable, Iterator
 from itertools import accumulate, pairwise
 
 from narrspark.errors import InputError
-from narrspark.formats.decoding import decode, split_lines
+from narrspark.formats.decoding import mended, split_lines, unmended_text
 from narrspark.formats.limits import Limits
 from narrspark.formats.web_pages import has_markup, page_rows
 from narrspark.records import Sentence
 from narrspark.text.sentences import split_sentences
 
-# Lines stay the units when this share of them holds just one sentence.
-_MIN_SINGLE_SHARE = 0.75
+# Lines stay the units while they average no more sentences than this.
+_MOST_SENTENCES_A_LINE = 1.25
 # Text counts as hard-wrapped when this share of its line breaks falls inside a sentence.
 _MIN_WRAPPED_SHARE = 0.3
 
@@ -32,28 +32,32 @@ _ACTOR = rf"{_NAME_WORD}(?:,? {_NAME_WORD}){{1,3}}"
 _CREDIT = re.compile(
     rf"(?<=\S) \((?:(?:played|voiced|portrayed) by |voice of )?{_ACTOR}(?:,? (?:and )?{_ACTOR})?\)"
 )
+_CREDITED_NAME = re.compile(
+    rf"\b[A-Z]\S{{0,30}}{_CREDIT.pattern}|\((?:played|voiced|portrayed) by "
+)
 _ENDS_SENTENCE = re.compile(r"""[.!?…]["'”’)\]]{0,3}\Z""")
 
 
 def read_summary(data: bytes, path: str, limits: Limits | None = None) -> tuple[Sentence, ...]:
     """The summary's units, without titles, citation marks and actors' names."""
     limits = limits or Limits()
-    if data.startswith(b"%PDF-"):
-        raise InputError(path, "the summary is a PDF; save it as plain text")
-    text = decode(data, path)
+    text = unmended_text(data, path)
     if len(text) > limits.max_summary_characters:
         raise limits.exceeded("max_summary_characters", path, "the summary is too long")
+    text = mended(text)
     rows = page_rows(text) if has_markup(text) else enumerate(split_lines(text), 1)
     lines = list(_story_lines(rows))
-    if _is_hard_wrapped(lines):
-        units = [unit for paragraph in _paragraphs(lines) for unit in _sentences(paragraph)]
-    elif sum(len(split_sentences(x.text)) == 1 for x in lines) >= _MIN_SINGLE_SHARE * len(lines):
-        units = lines
-    else:
-        units = [unit for line in lines for unit in _sentences([line])]
-    if not units:
+    if not lines:
         raise InputError(path, "the summary is empty")
-    return tuple(Sentence(unit.line, _without_actors(unit.text)) for unit in units)
+    return _without_actors(_units(lines))
+
+
+def _units(lines: list[Sentence]) -> list[Sentence]:
+    paragraphs = _paragraphs(lines)
+    if _is_hard_wrapped(paragraphs):
+        return [unit for paragraph in paragraphs for unit in _sentences(paragraph)]
+    sentences = [unit for line in lines for unit in _sentences([line])]
+    return lines if len(sentences) <= _MOST_SENTENCES_A_LINE * len(lines) else sentences
 
 
 def _story_lines(rows: Iterable[tuple[int, str]]) -> Iterator[Sentence]:
@@ -63,8 +67,8 @@ def _story_lines(rows: Iterable[tuple[int, str]]) -> Iterator[Sentence]:
             yield Sentence(number, _LABEL.sub("", _BULLET.sub("", line)))
 
 
-def _is_hard_wrapped(lines: list[Sentence]) -> bool:
-    breaks = [(a.text, b.text) for a, b in pairwise(lines) if b.line == a.line + 1]
+def _is_hard_wrapped(paragraphs: list[list[Sentence]]) -> bool:
+    breaks = [(a.text, b.text) for lines in paragraphs for a, b in pairwise(lines)]
     unfinished = [after for before, after in breaks if not _ENDS_SENTENCE.search(before)]
     # A list of sentences without full stops has unfinished lines too, but each opens in capitals.
     runs_on = any(after[0].islower() for after in unfinished)
@@ -72,9 +76,11 @@ def _is_hard_wrapped(lines: list[Sentence]) -> bool:
 
 
 def _paragraphs(lines: list[Sentence]) -> list[list[Sentence]]:
+    """Runs of lines at the closest spacing that the text has, be that single or double."""
+    spacing = min((b.line - a.line for a, b in pairwise(lines)), default=1)
     paragraphs: list[list[Sentence]] = []
     for line in lines:
-        if paragraphs and paragraphs[-1][-1].line == line.line - 1:
+        if paragraphs and line.line - paragraphs[-1][-1].line <= spacing:
             paragraphs[-1].append(line)
         else:
             paragraphs.append([line])
@@ -90,6 +96,8 @@ def _sentences(paragraph: list[Sentence]) -> Iterator[Sentence]:
         offset += len(text) + 1
 
 
-def _without_actors(text: str) -> str:
-    """`Rick (Humphrey Bogart)` as `Rick`: the actor is no part of the story."""
-    return _CREDIT.sub("", text)
+def _without_actors(units: list[Sentence]) -> tuple[Sentence, ...]:
+    """`Mara (Ann Cole)` as `Mara`. Unless some follow a name, such brackets may hold places."""
+    if not any(_CREDITED_NAME.search(unit.text) for unit in units):
+        return tuple(units)
+    return tuple(Sentence(unit.line, _CREDIT.sub("", unit.text)) for unit in units)

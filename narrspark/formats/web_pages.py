@@ -21,6 +21,7 @@ _MARKUP = re.compile(
 )
 _LITERAL_BRACKET = re.compile(rf"<(?!{_TAG}|!--|\?xml [^<>]{{0,200}}>)", re.IGNORECASE)
 _UNKNOWN_BRACKET_IN_PAGE = re.compile(r"<(?=/|\w[\w:-]{0,40}\s[^<>=]{0,100}=)[^<>]{1,2000}>")
+_OVERLONG_REFERENCE = re.compile(r"&(?=#\d{10})")
 _OPENER = re.compile(rf"<({'|'.join(_HIDDEN)})\b[^<>]{{0,2000}}>|<!--", re.IGNORECASE)
 _CLOSER = re.compile(rf"</({'|'.join(_HIDDEN)})>|-->", re.IGNORECASE)
 _LINE_TAG = re.compile(r"<(?:br|p|div)\b", re.IGNORECASE)
@@ -62,7 +63,8 @@ def _with_literal_brackets(text: str) -> str:
         is_closed = last_closers.get((opener[1] or "!--").lower(), -1) > opener.start()
         return opener[0] if is_closed else "\n" * opener[0].count("\n")
 
-    return _LITERAL_BRACKET.sub(_bracket, _OPENER.sub(if_closed, text))
+    text = _LITERAL_BRACKET.sub(_bracket, _OPENER.sub(if_closed, text))
+    return _OVERLONG_REFERENCE.sub("&amp;", text)
 
 
 def _bracket(match: re.Match[str]) -> str:

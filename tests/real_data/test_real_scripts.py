@@ -1,0 +1,97 @@
+import json
+import re
+
+import pytest
+
+from narrspark.errors import InputError
+from narrspark.evaluation.lines import line_f1
+from narrspark.formats.limits import Limits
+from narrspark.sources.films import find_films, load_film
+from tests.screenplays import elements, read
+
+SETTING = re.compile(r"INT|EXT")
+MARKUP_OR_CODE = re.compile(
+    r"</?(?:b|pre|script|html|div|img)\b|<!--|-->$|&(?:amp|lt|gt|nbsp);|top\.location|\bvar \w+ ="
+    r"|document\.write|function ?\(|google_ad|font-family|IMSDb",
+    re.MULTILINE,
+)
+
+
+def read_file(path):
+    return read(path.read_bytes(), path.name)
+
+
+def load_films(folder):
+    sources, rejections = find_films([str(folder)], limits=Limits())
+    assert rejections == []
+    return {source.movie_id: load_film(source, Limits()) for source in sources}
+
+
+def test_line_f1(data):
+    labels = sorted(data.glob("formats/line_labels/*.json"))
+    assert len(labels) == 20
+    scores = line_f1((read_file(x.with_suffix(".txt")), json.loads(x.read_text())) for x in labels)
+    assert min(scores.values()) >= 0.97, scores
+
+
+def test_gold_films_have_the_counts_that_their_labels_use(data):
+    films = load_films(data / "films/gold")
+    assert len(films) == 10
+    for name, film in films.items():
+        gold = json.loads((data / f"labels/gold/{name}.json").read_text())
+        counts = gold["num_scenes"], gold["num_summary_sentences"]
+        assert (len(film.scenes), len(film.sentences), film.warnings) == (*counts, ()), name
+
+
+def test_the_corpus_is_read_cleanly_or_with_a_warning(data):
+    films = load_films(data / "films/corpus")
+    assert len(films) == 120
+    for name, film in films.items():
+        assert len(film.scenes) >= 15 or film.warnings, name
+        assert not MARKUP_OR_CODE.search("\n".join(scene.text for scene in film.scenes)), name
+    assert sum(len(film.scenes) < 15 for film in films.values()) <= 1
+
+
+@pytest.mark.parametrize(
+    ("name", "standard", "forced"),
+    [("Big-Fish", 192, 0), ("Brick-and-Steel", 6, 2), ("The-Last-Birthday-Card", 25, 23)],
+)
+def test_one_script_in_three_formats(data, name, standard, forced):
+    scripts = [
+        read_file(data / f"formats/same_script/{name}.{x}") for x in ("fountain", "fdx", "pdf")
+    ]
+    fountain, fdx, pdf = ([x.heading for x in script.scenes if x.heading] for script in scripts)
+    assert fountain == fdx
+    assert [heading for heading in fountain if SETTING.match(heading)] == pdf
+    assert (len(pdf), len(fountain)) == (standard, standard + forced)
+    speakers = [[x.speaker for x in elements(script) if x.speaker] for script in scripts]
+    assert speakers[0] == speakers[1] == speakers[2]
+
+
+def test_an_imsdb_page(data):
+    script = read_file(data / "formats/imsdb_html/Joker.html")
+    assert len(script.scenes) > 100
+    assert script.warnings == ()
+    assert not MARKUP_OR_CODE.search("\n".join(scene.text for scene in script.scenes))
+
+
+def test_other_parsers_samples_agree_across_formats_or_are_refused(data):
+    folders = ("afterwriting", "fountain_reference_tests", "screenplain_tests", "screenplay_tools")
+    texts, refused = {}, {}
+    for path in (x for name in folders for x in (data / "formats" / name).glob("*.*")):
+        try:
+            texts[path] = "\n".join(scene.text for scene in read_file(path).scenes)
+        except InputError as error:
+            refused[path.name] = error.reason[:15]
+    # Two hold only an outline. Two draw Chinese and Japanese with fonts that map to no letters.
+    assert refused == {
+        "SectionHeaders.fountain": "the script is e",
+        "Synopses.fountain": "the script is e",
+        "jp.pdf": "the PDF's fonts",
+        "sc.pdf": "the PDF's fonts",
+    }
+    # One PDF lacks its source's non-Latin letters; the other wraps a cue over six lines.
+    lossy = {"extended-characters.pdf", "client.pdf"}
+    for path, text in texts.items():
+        if path.suffix != ".fountain" and path.name not in lossy:
+            assert text.split() == texts[path.with_suffix(".fountain")].split(), path.name

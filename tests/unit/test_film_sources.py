@@ -1,0 +1,241 @@
+import csv
+import io
+import json
+import os
+import pickle
+import unicodedata
+
+import pyarrow as pa
+import pytest
+from pyarrow import fs, parquet
+from pydantic import TypeAdapter
+
+from narrspark import locations
+from narrspark.errors import InputError
+from narrspark.formats.limits import Limits
+from narrspark.sources.films import FilmSource, film_digest, film_paths, find_films, load_film
+from tests.screenplays import SUMMARY, TYPED, archive, read, write_tree
+
+LIMITS = Limits()
+CLEAN = TYPED.replace("SHORE", "BEACH")
+DECOMPOSED = unicodedata.normalize("NFD", "Amélie")
+ODD_NAMES = ["Tide: Part 2", "Lamp [1911]", "100% Rain %20", "_hidden", ".45", "48 Hrs.", "a#b?"]
+
+
+def film(folder, script=TYPED):
+    return {f"{folder}/script.txt": script, f"{folder}/summary.txt": SUMMARY}
+
+
+def find(*inputs, **options):
+    """Films by id, and the reasons for rejections by id."""
+    films, rejections = find_films([str(x) for x in inputs], limits=LIMITS, **options)
+    return {x.movie_id: x for x in films}, {x.title_id: x.reason for x in rejections}
+
+
+def last_heading(source):
+    return load_film(source, LIMITS).scenes[-1].heading
+
+
+def assert_is_the_sample(source):
+    sent = TypeAdapter(FilmSource).dump_json(pickle.loads(pickle.dumps(source)))
+    loaded = load_film(TypeAdapter(FilmSource).validate_json(sent), LIMITS)
+    assert loaded.scenes == read(TYPED).scenes
+    assert [unit.text for unit in loaded.sentences] == SUMMARY.splitlines()
+
+
+@pytest.fixture(params=["path", "file URI", "remote URI"])
+def place(request, tmp_path, monkeypatch):
+    """tmp_path, as a user might name it. The remote store is the same folder behind a URI."""
+    store = fs.SubTreeFileSystem(str(tmp_path.parent), fs.LocalFileSystem())
+    monkeypatch.setattr(locations, "_connect", lambda scheme, host: (store, host))
+    forms = {"path": tmp_path, "file URI": tmp_path.as_uri(), "remote URI": f"s3://{tmp_path.name}"}
+    return forms[request.param]
+
+
+def test_any_legal_name_works(tmp_path, place):
+    for name in [*ODD_NAMES, DECOMPOSED]:
+        write_tree(tmp_path, film(name))
+    films, rejections = find(place)
+    assert (set(films), rejections) == ({*ODD_NAMES, "Amélie"}, {})
+    for source in films.values():
+        assert_is_the_sample(source)
+
+
+def test_one_film_in_a_collection(tmp_path):
+    write_tree(tmp_path, film("The_Lamp"))
+    films, _ = find(tmp_path / "The_Lamp", tmp_path, collection="shorts")
+    assert [(x.movie_id, x.title) for x in films.values()] == [("shorts/The_Lamp", "The Lamp")]
+
+
+def test_every_input_is_a_film_or_a_rejection(tmp_path):
+    clutter = dict.fromkeys(["README.txt", ".DS_Store", ".git/config", "a/._script.txt"], "")
+    unpaired = {"b/script.pdf": "", "c/summary.txt": "", "d/notes.doc": "", "e.fountain": ""}
+    write_tree(tmp_path, film("a") | film("drama/f") | unpaired | clutter)
+    films, rejections = find(tmp_path, tmp_path / "missing", tmp_path / "a/script.txt")
+    assert set(films) == {"a", "f"}
+    assert {name: reason[:12] for name, reason in rejections.items()} == {
+        "b": "unpaired: th",
+        "c": "unpaired: th",
+        "d": "no script an",
+        "e": "unpaired: a ",
+        "missing": "no such file",
+        "script.txt": "not a film's",
+    }
+
+
+def test_inputs_with_one_id_are_all_named(tmp_path):
+    write_tree(tmp_path, film("x/Amélie") | film(f"y/{DECOMPOSED}"))
+    films, rejections = find_films([str(tmp_path)], limits=LIMITS)
+    assert films == []
+    assert [x.path.split("/")[-3] for x in rejections] == ["x", "y"]
+    assert rejections[1].path in rejections[0].reason
+
+
+def test_neither_a_looping_link_nor_a_pipe_hangs(tmp_path):
+    write_tree(tmp_path, {"a/summary.txt": SUMMARY})
+    os.mkfifo(tmp_path / "a/script.txt")
+    (tmp_path / "loop").symlink_to(tmp_path / "loop")
+    with pytest.raises(InputError, match="a pipe"):
+        load_film(find(tmp_path)[0]["a"], LIMITS)
+
+
+def test_parallel_folders(tmp_path, place):
+    scripts = dict.fromkeys(["scripts/48 Hrs..txt", "scripts/b.txt", "scripts/d.txt"], TYPED)
+    summaries = dict.fromkeys(
+        ["summaries/48 Hrs..txt", "summaries/c.txt", "summaries/d.txt"], SUMMARY
+    )
+    write_tree(tmp_path, scripts | summaries | {"scripts/d.pdf": ""})
+    films, rejections = find(place)
+    assert (list(films), sorted(rejections)) == (["48 Hrs."], ["b", "c", "d"])
+    assert_is_the_sample(films["48 Hrs."])
+
+
+SCRIPTBASE = {
+    f"scriptbase_alpha/{DECOMPOSED}": {"script.txt": TYPED, "processed/wikiplot.txt": SUMMARY},
+    "scriptbase_j/Amélie": {"processed/script.xml": "<", "processed/script_clean.txt": CLEAN},
+    "scriptbase_alpha/48 Hrs.": {
+        "processed/script.txt": "tokens",
+        "script.html": f"<pre>{TYPED}</pre>",
+        "processed/wikiplot.txt": SUMMARY,
+    },
+    "scriptbase_j/Only: J": {"processed/script_clean.txt": CLEAN},
+}
+
+
+@pytest.mark.parametrize("form", ["packed", "unpacked", "both"])
+def test_scriptbase(tmp_path, place, form):
+    for title, files in SCRIPTBASE.items():
+        if form != "unpacked":
+            members = {f"./{title.split('/')[1]}/{name}": text for name, text in files.items()}
+            write_tree(tmp_path, {f"{title}.tar.gz": archive(members)})
+        if form != "packed":
+            write_tree(tmp_path / title, files)
+    before = sorted(tmp_path.rglob("*"))
+    films, rejections = find(place)
+    assert {name: last_heading(source) for name, source in films.items()} == {
+        "Amélie": "EXT. BEACH - NIGHT",
+        "48 Hrs.": "EXT. SHORE - NIGHT",
+    }
+    assert rejections == {"Only: J": "unpaired: scriptbase_alpha has no plot for this title"}
+    assert find(f"{place}/scriptbase_alpha", f"{place}/scriptbase_j")[0] == films
+    assert find(f"{place}/scriptbase_j")[0] == {"Amélie": films["Amélie"]}
+    assert sorted(tmp_path.rglob("*")) == before
+
+
+PACKED = archive(film("a") | {"a/padding": bytes(3 * 2**20)})
+
+
+@pytest.mark.parametrize(
+    ("content", "limits", "cause"),
+    [
+        (PACKED[:-4], {}, "truncated"),
+        (PACKED[:300], {}, "truncated"),
+        (b"not an archive", {}, "damaged"),
+        (archive({"a/script.txt": TYPED}), {}, "holds no summary"),
+        (PACKED, {"max_unpacked_mb": 2}, "max_unpacked_mb"),
+        (PACKED, {"max_archive_members": 2}, "max_archive_members"),
+        (archive(film("a", TYPED * 2000)), {"max_file_mb": 1}, "max_file_mb"),
+        (PACKED, {"max_pairs": 3}, "2 scenes x 2 sentences"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_bad_archives_are_listed_unopened_and_refused_on_loading(tmp_path, content, limits, cause):
+    films, _ = find(write_tree(tmp_path, {"a.tar.gz": content}))
+    with pytest.raises(InputError, match=cause):
+        load_film(films["a"], Limits(**limits))
+
+
+def test_the_digest_follows_content_and_not_place(tmp_path):
+    write_tree(tmp_path, film("a") | {"b.tgz": PACKED} | film("c", CLEAN))
+    a, b, c = (film_digest(source, LIMITS) for source in find(tmp_path)[0].values())
+    assert a == b != c
+
+
+def as_csv(rows, delimiter=",", above=""):
+    text = io.StringIO()
+    csv.writer(text, delimiter=delimiter).writerows([list(rows[0]), [], *map(dict.values, rows)])
+    return above + text.getvalue() + delimiter * 2
+
+
+def as_parquet(rows):
+    buffer = io.BytesIO()
+    parquet.write_table(pa.Table.from_pylist(rows), buffer, row_group_size=2)
+    return buffer.getvalue()
+
+
+MANIFESTS = {
+    "plain.csv": as_csv,
+    "semicolons.csv": lambda rows: as_csv(rows, ";").encode("utf-8-sig"),
+    "titled.csv": lambda rows: as_csv(rows, ";", "My films\r\n\r\n").encode("cp1252"),
+    "unicode.tsv": lambda rows: as_csv(rows, "\t").encode("utf-16"),
+    "lines.jsonl": lambda rows: "\n\n".join(map(json.dumps, rows)),
+    "groups.parquet": as_parquet,
+}
+
+
+@pytest.mark.parametrize("name", MANIFESTS)
+@pytest.mark.parametrize(
+    "texts",
+    [
+        {"Script Path": "é/script.txt", "SUMMARY_PATH": "é\\summary.txt"},
+        {"script_text": TYPED, "summary_text": SUMMARY},
+        {"script": "./é/script.txt", "summary": SUMMARY},
+    ],
+    ids=["paths", "texts", "mixed"],
+)
+def test_manifests(tmp_path, place, name, texts):
+    rows = [{"Movie_ID": movie_id, **texts} for movie_id in ("Amélie", "007", "c")]
+    rows.insert(1, dict.fromkeys(rows[0]) | {"Movie_ID": "bare"})
+    write_tree(tmp_path, film("é") | {name: MANIFESTS[name](rows)})
+    films, rejections = find(f"{place}/{name}")
+    assert list(films) == ["007", "Amélie", "c"]
+    assert rejections == {"bare": "the row has no script_path or script_text"}
+    assert "Rain beats" not in repr(films)
+    for source in films.values():
+        assert_is_the_sample(source)
+
+
+def test_each_row_of_a_manifest_gives_its_own_text(tmp_path):
+    rows = [{"script": f"INT. ROOM {n}\n\nA bed.", "summary": "Tom sleeps."} for n in range(5)]
+    for name, save in MANIFESTS.items():
+        films, _ = find(write_tree(tmp_path, {name: save(rows)}) / name)
+        in_order = sorted(films.values(), key=lambda source: source.script.cell.row)
+        assert [last_heading(x) for x in in_order] == [f"INT. ROOM {n}" for n in range(5)]
+        assert film_paths(in_order[0])[0].startswith(f"{tmp_path}/{name}#row=")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.csv", "id,text\n1,hello\n", "script_path or script_text"),
+        ("a.csv", "script,summary\na.txt,Tom wakes, then sleeps.\n", "more cells than the header"),
+        ("a.csv", 'script,summary\na.txt,"Tom wakes.\nb.txt,b\n', "malformed quotes"),
+        ("a.jsonl", "{", "not valid JSON"),
+        ("a.jsonl", '{"script": 1, "summary": "a"}', "not text"),
+        ("a.parquet", "PAR1", "not a readable manifest"),
+    ],
+)
+def test_bad_manifests(tmp_path, name, content, cause):
+    films, rejections = find(write_tree(tmp_path, {name: content}) / name)
+    assert not films
+    assert cause in "".join(rejections.values())

@@ -1,0 +1,122 @@
+"""No bytes crash a reader or make it crawl, and no story text is lost."""
+
+import contextlib
+import re
+import textwrap
+import time
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from narrspark.errors import InputError
+from narrspark.formats.decoding import decode
+from narrspark.formats.limits import Limits
+from narrspark.formats.summaries import read_summary
+from narrspark.sources.films import find_films, load_film
+from narrspark.text.sentences import split_sentences
+from tests.screenplays import SUMMARY, TYPED, archive, elements, pdf, pdf_page, read, story
+from tests.unit.test_script_formats import SAVED_AS
+
+FRAGMENTS = [
+    "INT. ", "12", "MARA", "TOM:", "(", ")", "(MORE)", "CUT TO:", ":SC:", "by ", "word", ".", "*",
+    "\n", "\n\n", "\f", "     ", "\t", "<pre>", "<br>", "<!--", "-->", "<script>", "<![", "&#", "<",
+    "<scene>", "<?xml ", "/*", "*/", "[[", "]]", "@", ">", "#", "_", "^", "Title:", "\0", "é", "-",
+]  # fmt: skip
+SAMPLES = [TYPED.encode(), *(x.encode() for x in SAVED_AS.values() if isinstance(x, str))]
+
+
+@st.composite
+def damaged(draw, samples):
+    data = draw(st.sampled_from(samples))
+    for _ in range(draw(st.integers(1, 3))):
+        start = draw(st.integers(0, len(data)))
+        data = data[:start] + draw(st.binary(max_size=4)) + data[start + draw(st.integers(0, 40)) :]
+    return data
+
+
+ANY_BYTES = st.binary() | st.lists(st.sampled_from(FRAGMENTS), max_size=40).map(
+    lambda fragments: "".join(fragments).encode()
+)
+
+
+@settings(max_examples=600)
+@given(ANY_BYTES | damaged(SAMPLES), st.sampled_from(["a.txt", "a.fountain"]))
+def test_no_bytes_crash_the_readers(data, name):
+    with contextlib.suppress(InputError):
+        assert all(unit.text for unit in read_summary(data, name))
+    with contextlib.suppress(InputError):
+        script = read(data, name)
+        line_count = decode(data, name).count("\n") + 1
+        assert all(1 <= x.start_line <= x.end_line <= line_count for x in elements(script))
+
+
+@settings(max_examples=8)
+@given(damaged([pdf([pdf_page(TYPED)])]))
+def test_no_damage_crashes_the_pdf_reader(data):
+    with contextlib.suppress(InputError):
+        assert read(data).scenes
+
+
+COLLECTIONS = {
+    "a.tar.gz": archive({"a/script.txt": TYPED, "a/summary.txt": SUMMARY}),
+    "a.csv": f'id,script_text,summary_text\na,"{TYPED}","{SUMMARY}"\n'.encode(),
+    "a.jsonl": b'{"id": "a", "script": "INT. HUT\\nWind.", "summary_path": "a.csv"}\n',
+}
+
+
+@pytest.mark.parametrize("name", COLLECTIONS)
+@given(data=st.data())
+def test_a_damaged_collection_gives_films_or_rejections(tmp_path_factory, name, data):
+    path = tmp_path_factory.mktemp("damaged") / name
+    path.write_bytes(data.draw(damaged([COLLECTIONS[name]])))
+    films, rejections = find_films([str(path)], limits=Limits())
+    assert films or rejections
+    for film in films:
+        with contextlib.suppress(InputError):
+            assert load_film(film, Limits()).scenes
+
+
+WORDS = st.sampled_from(
+    "the a lamp rope Mara by written page 7 1911 more continued interior draft cut to RAIN".split()
+)
+PROSE = st.lists(WORDS, min_size=1, max_size=25).map(lambda x: f"Then {' '.join(x)} again.")
+SPEAKERS = st.sampled_from([None, None, "MARA", "TOM", "GUARD #2"])
+SCENES = st.lists(
+    st.lists(st.tuples(SPEAKERS, PROSE), min_size=1, max_size=6), min_size=1, max_size=5
+)
+
+
+@settings(max_examples=300)
+@given(SCENES, st.sampled_from([0, 10]), st.sampled_from(["\n", "\n\n"]), st.booleans())
+def test_no_story_text_is_lost(scenes, indent, gap, is_double_spaced):
+    blocks = []
+    for number, scene in enumerate(scenes):
+        blocks.append(f"INT. ROOM {number}")
+        for speaker, text in scene:
+            speech = textwrap.indent(textwrap.fill(text, 35), " " * indent)
+            blocks.append(
+                f"{'':{2 * indent or ''}}{speaker}\n{speech}"
+                if speaker
+                else textwrap.fill(text, 60)
+            )
+    typed = gap.join(blocks).replace("\n", "\n\n" if is_double_spaced else "\n")
+    kept = " ".join(f"{speaker or ''} {text}" for _, speaker, text in story(typed))
+    assert kept.split() == typed.split()
+
+
+@given(st.text('ab A.!?"(”)\n1…', max_size=60))
+def test_splitting_sentences_loses_only_white_space(text):
+    assert re.sub(r"\s", "", "".join(split_sentences(text))) == re.sub(r"\s", "", text)
+
+
+@pytest.mark.parametrize("fragment", [*FRAGMENTS, "A. ", "<a ", "(A ", "A  ", "a=", "<?a?>", "=a"])
+def test_no_repeated_fragment_takes_quadratic_time(fragment):
+    """Quadratic work on 40,000 characters would take many seconds."""
+    run = fragment * (40_000 // len(fragment))
+    start = time.process_time()
+    for data in (f"{run}x".encode(), f"INT. A{run}x\n\nMARA\nSo &#{run}x".encode()):
+        for reader in (read, read_summary, lambda data, _: read(data, "a.fountain")):
+            with contextlib.suppress(InputError):
+                reader(data, "a.txt")
+    assert time.process_time() - start < 3
