@@ -37,10 +37,16 @@ def _gold_links(path: str, snapshot: "Snapshot") -> dict[str, "Pairs"]:
 
     gold = read_gold(path)
     links: dict[str, Pairs] = {}
-    for movie in snapshot.rows("movies", ["movie_id"]):
-        movie_id = movie["movie_id"]
+    for movie in snapshot.rows("movies", ["movie_id", "scene_count", "sentence_count"]):
+        movie_id, *sizes = movie.values()
         if labels := gold.get(movie_id) or gold.get(movie_id.rpartition("/")[2]):
             links[movie_id] = labels.links
+            if sizes != [labels.scene_count, labels.sentence_count]:
+                _warn(f"the labels of {movie_id!r} count other numbers of scenes or sentences")
     if not links:
-        print(f"No labels in {path} are for a film of this warehouse.", file=sys.stderr)
+        _warn(f"no labels in {path} are for a film of this warehouse")
     return links
+
+
+def _warn(message: str) -> None:
+    print(f"narrspark: warning: {message}", file=sys.stderr)

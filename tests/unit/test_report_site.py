@@ -114,7 +114,7 @@ def test_an_empty_warehouse_and_a_film_without_links_get_pages(tmp_path):
     assert "No scene is linked" in (tmp_path / "out" / film_href("Bare")).read_text()
 
 
-def test_gold_is_matched_within_a_collection_and_flagged_if_it_does_not_fit(tmp_path):
+def test_gold_is_matched_within_a_collection_and_flagged_if_it_does_not_fit(tmp_path, capsys):
     write_warehouse(tmp_path / "wh", lighthouse("shorts/Lighthouse"))
     links = {"scene0": ["sent0"], "scene40": ["sent1"]}
     gold = tmp_path / "Lighthouse.json"
@@ -124,6 +124,7 @@ def test_gold_is_matched_within_a_collection_and_flagged_if_it_does_not_fit(tmp_
     assert "1 of 2 found" in page
     assert "<dt>Link F1</dt><dd>0.40</dd>" in page
     assert "that this film does not have" in page
+    assert "other numbers of scenes" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("table_format", ["parquet", "delta"])

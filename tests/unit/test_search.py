@@ -90,7 +90,8 @@ def test_films_of_another_model_or_none_rank_on_one_scale(tmp_path):
 
 def test_many_scenes_without_vectors_are_shortlisted_by_words(tmp_path, encoded, caplog):
     assert found(tmp_path, [drama("A", "Kissing.", filler=300)], "a kiss") == [("A", 300)]
-    assert encoded == ["a kiss", "INT. HALL\nKissing."]
+    query, passage = encoded
+    assert (query, words(passage)[-1]) == ("a kiss", "kissing")
     assert "only by shared words" in caplog.text
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow.dataset as ds
 
-from narrspark.alignment.passages import excerpts
+from narrspark.alignment.passages import Excerpt, excerpts
 from narrspark.encoders.sentences import Vectors, encode
 from narrspark.encoders.settings import EncoderSettings
 from narrspark.errors import NarrsparkError
@@ -95,9 +95,9 @@ def fresh_cosines(
     return best
 
 
-def likely_passages(scene_text: str, query: str) -> list[str]:
+def likely_passages(scene_text: str, query: str) -> list[Excerpt]:
     """A stored scene in the aligner's passages, those with the most of the query's words first."""
     lines = tuple(Element("action", None, line, 0, 0) for line in scene_text.splitlines())
     terms = set(stems(query))
-    passages = [part.text for part in excerpts([Scene(None, 0, 0, lines)])]
-    return sorted(passages, key=lambda text: -len(terms.intersection(stems(text))))
+    passages = excerpts([Scene(None, 0, 0, lines)])
+    return sorted(passages, key=lambda part: -len(terms.intersection(stems(part.text))))

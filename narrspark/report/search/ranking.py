@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import pyarrow.dataset as ds
 
+from narrspark.alignment.story import condensed
 from narrspark.encoders.settings import EncoderSettings
 from narrspark.errors import UsageError
 from narrspark.report.films import among
@@ -158,7 +159,7 @@ def _encode_now(
     if target is None:
         return Closeness({}, {})
     passages = {
-        key: likely_passages(row["text"], query.text)[:_PASSAGES_A_SCENE]
+        key: [*map(condensed, likely_passages(row["text"], query.text)[:_PASSAGES_A_SCENE])]
         for key, row in _rows(snapshot, "scenes", "scene_index", scenes).items()
     }
     sentences = _sentence_texts(snapshot, scorer.sentences_of(scenes))
@@ -190,7 +191,7 @@ def _hits(
                 characters=scene["characters"],
                 score=score,
                 sentences=[sentences[sentence] for sentence in linked],
-                excerpt=likely_passages(scene["text"], text)[0],
+                excerpt=likely_passages(scene["text"], text)[0].text,
             )
         )
     return hits
