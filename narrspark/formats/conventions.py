@@ -31,7 +31,8 @@ _LONGEST_SLUGLINE = 120
 _EFFECT = r"(?:CUT|FADE|DISSOLVE|WIPE|IRIS|CROSS-?FADE|TRANSITION)"
 _MANNER = r"(?:SMASH|MATCH|JUMP|HARD|QUICK|SLOW|FAST|LAP|TIME|SHOCK|FLASH|STRAIGHT|CROSS|WE|AND)"
 _TRANSITION = re.compile(
-    rf"(?:\d+ +|\()?(?:(?:{_MANNER}[ -]){{0,2}}{_EFFECT}(?: (?:BACK|IN|OUT|UP|DOWN|AWAY|THROUGH|THRU))*"
+    rf"(?:\d+ +|\()?(?:(?:{_MANNER}[ -]){{0,2}}{_EFFECT}"
+    r"(?: (?:BACK|IN|OUT|UP|DOWN|AWAY|THROUGH|THRU))*"
     r"(?: (?:TO|ON|FROM|INTO))?(?: BLACK| WHITE)?[ .:;)-]*|(?:[A-Z]+ ){1,3}TO ?:|(?:THE )?END\.?)"
     r"|(?i:(?:cut to|dissolve to|fade (?:in|out|to|to black))[.:]?)"
 )
@@ -44,9 +45,10 @@ _NAME = re.compile(r"[\w\"'#][\w .,'’\"#&/+-]*")
 _SHORTENED = re.compile(r"\b(?:JR|SR|DR|MR|MRS|SGT|LT|ASST|[A-Z])\.\Z")
 _MIXED_CASE_PART = re.compile(r"\b(?:Ma?c|D[eiu]|L[ae]|Mrs?\.|Dr\.|and\b)|(?<=\d)(?:st|nd|rd|th)")
 _SHOT = re.compile(
-    r"\b(?:ANGLES?|SHOTS?|CLOSE|CLOSER|CLOSE-?UP|C\.?U|P\.?O\.?V|INSERT|MONTAGE|INTERCUT\w*|SUPER$"
-    r"|SUPERIMPOSE|TITLES?|SUBTITLES?|CREDITS|FLASHBACK|^CAMERA$|^PAN|WIDE|WIDER|REVERSE|OMITTED"
-    r"|LATER$|FADE|DISSOLVE|^CUT|BACK TO|^ON|^OVER|^BLACK$|SCENE|SEQUENCE|^IMAGE|^NOTE|CAPTION)\b"
+    r"\b(?:ANGLES?|SHOTS?|CLOSER?|CLOSE-?UP|C\.?U|P\.?O\.?V|INSERT|MONTAGE|INTERCUT\w*|SUPERIMPOSE"
+    r"|(?:SUB)?TITLES?|CREDITS|FLASHBACK|WIDER?|REVERSE|OMITTED|FADE|DISSOLVE|BACK TO|SCENE"
+    r"|SEQUENCE|CAPTION)\b|^(?:PAN \w+|CUT|ON|OVER|IMAGE|NOTE)\b|\b(?:SUPER|LATER)$"
+    r"|^(?:CAMERA|BLACK|SIGN|SFX|SOUND|MUSIC|CH[IY]RON|CARD|TEXT|LEGEND|GRAPHIC)$"
 )
 _LONGEST_CUE = 80
 _MOST_NAME_WORDS = 5

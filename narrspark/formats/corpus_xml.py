@@ -27,7 +27,8 @@ _ESCAPED_TOKENS = {
     "``": "“", "''": "”", "`": "‘",
 }  # fmt: skip
 _SPACE_FROM_TOKENIZING = re.compile(
-    r" (?=(?:n't|'s|'re|'ve|'ll|'d|'m)\b|[.,;:!?%)\]}”])|(?<=[(\[{“‘$]) |(?<=\b(?:gon|wan)) (?=na\b)",
+    r" (?=(?:n't|'s|'re|'ve|'ll|'d|'m)\b|[.,;:!?%)\]}”])|(?<=[(\[{“‘$]) "
+    r"|(?<=\b(?:gon|wan)) (?=na\b)",
     re.IGNORECASE,
 )
 

@@ -1,9 +1,11 @@
 """Bytes to text, and text to lines."""
 
 import re
+import unicodedata
 
 import charset_normalizer
 import ftfy
+import ftfy.fixes
 
 from narrspark.errors import InputError
 
@@ -38,7 +40,7 @@ def detect_encoding(data: bytes) -> str:
 
 
 def decode(data: bytes, path: str) -> str:
-    """Text with LF line ends, mojibake mended and control characters dropped."""
+    """NFC text with LF line ends, mojibake mended and control characters dropped."""
     return mended(unmended_text(data, path))
 
 
@@ -48,6 +50,7 @@ def unmended_text(data: bytes, path: str) -> str:
         if data.startswith(signature):
             raise InputError(path, f"a binary file: {kind}; save it as plain text")
     text = data.decode(detect_encoding(data), "replace")
+    text = ftfy.fixes.remove_terminal_escapes(text)
     sample = text[:_SAMPLE].strip("\x00\ufeff\x1a")
     if len(_CONTROL.findall(sample)) > _MAX_CONTROL_SHARE * len(sample):
         raise InputError(path, "a binary file, not text")
@@ -56,12 +59,13 @@ def unmended_text(data: bytes, path: str) -> str:
 
 def mended(text: str) -> str:
     """Line by line, since a file may have been pasted together from several encodings."""
-    if text.isascii() or not _MAYBE_MOJIBAKE.search(text):
+    if text.isascii():
         return text
-    return "\n".join(
-        ftfy.fix_encoding(line) if _MAYBE_MOJIBAKE.search(line) else line
+    lines = (
+        line if line.isascii() or not _MAYBE_MOJIBAKE.search(line) else ftfy.fix_encoding(line)
         for line in text.split("\n")
     )
+    return unicodedata.normalize("NFC", "\n".join(lines))
 
 
 def split_lines(text: str) -> list[str]:

@@ -18,13 +18,20 @@ _TELLING_LENGTH = 300
 _LONGEST_SITE_HEADER = 150
 _LONGEST_SITE_FOOTER = 12
 
-_CREDIT = re.compile(
-    r"(?:^|(?i:written|screenplay|story|script|adapted|directed|created|play|novel|book|rewrite|-) +)"
-    r"(?i:by):?(?: +[A-Z]|$)|(?i:^(?:an? )?(?:original )?(?:screenplay|written)\W*$"
-    r"|^\(?based (?:up)?on (?!a true|true|actual|real)|\bmovie script|^transcri(?:pt|bed)\b"
-    r"|\b(?:first|second|third|final|revised|shooting|production|rough|early|\d\w\w) +(?:draft|script)\b"
-    r"|^(?:this |previous )?drafts?\b|^revis(?:ed|ions?)\b|\d.*\brevis(?:ed|ions?)\b|\brevisions?\b.*\d|\brev\. +\d)"
+_BYLINE = (
+    r"(?:^|(?i:written|screenplay|story|script|adapted|directed|created|play|novel|book|rewrite|-)"
+    r" +)(?i:by):?(?: +[A-Z]|$)"
 )
+_ORIGIN = (
+    r"^(?:an? )?(?:original )?(?:screenplay|written)\W*$|\bmovie script|^transcri(?:pt|bed)\b"
+    r"|^\(?based (?:up)?on (?!a true|true|actual|real)"
+)
+_DRAFT = (
+    r"\b(?:first|second|third|final|revised|shooting|production|rough|early|\d\w\w) +"
+    r"(?:draft|script)\b|^(?:this |previous )?drafts?\b|(?:^|\d.*\b)revis(?:ed|ions?)\b"
+    r"|\brevisions?\b.*\d|\brev\. +\d"
+)
+_CREDIT = re.compile(rf"{_BYLINE}|(?i:{_ORIGIN}|{_DRAFT})")
 _NOTICE = re.compile(
     r"copyright|©|all rights reserved|\bwga\b|\bthis (?:script|screenplay|material)\b"
     r"|educational(?: purposes| use|$)|property of|\w@\w+\.\w|\bwww\.|https?:|\.com\b",
@@ -60,7 +67,7 @@ def without_site(lines: list[Line]) -> list[Line]:
 
 
 def without_title_page(lines: list[Line]) -> list[Line]:
-    """Drops opening lines only where a credit, a page break or their brevity shows what they are."""
+    """Drops opening lines only where a credit, a page break or brevity gives them away."""
     front = _before_story(lines[:_LONGEST_TITLE_PAGE])
     end = _credits_end([replace(line, text=line.text[:_TELLING_LENGTH]) for line in front])
     if end:

@@ -51,6 +51,10 @@ class Layout:
     def is_spaced(self, line: Line) -> bool:
         return line.gap > self.line_gap
 
+    def is_attached(self, line: Line) -> bool:
+        """Whether the line is as close to the one above as a speech is to its cue."""
+        return line.gap <= self.cue_gap
+
 
 def measure(lines: list[Line]) -> Layout:
     """Learn the layout from the likely cues, the lines below them, and the widest lines."""

@@ -19,6 +19,7 @@ _CONTINUED = (
     r"(?:\(? ?(?:CONTINUED|Continued|CONT['’]?D|OMIT(?:TED)?)[.:]? ?\)?|\( ?(?i:more) ?\)|-?MORE-?)"
     rf"[: ]*+(?:\(\d+\))? *+(?:{SCENE_NUMBER}\.?)?(?: ++\d+\.)?"
 )
+_CONTINUED_SUFFIX = re.compile(r"(?: -{1,2})? \(?CONT(?:INUED|['’]?D)?\.?\)?(?: \(\d+\))?\Z")
 _FURNITURE = re.compile(rf"(?P<number>{_PAGE_NUMBER})|{_CONTINUED}|[-_=*~ ]{{5,}}")
 _PAGE_AT_MARGIN = re.compile(r"(?:   |(?i:page|\bpg?\.) ?|[/ ]\d\d +)\d{1,3}[A-Z]?\.?\Z")
 _FAR_PAGE_NUMBER = re.compile(r"\A\D.* {8}\d{1,3}[A-Z]?\.\Z")
@@ -41,6 +42,7 @@ def story_lines(lines: list[Line]) -> list[Line]:
     ]
     furniture = {index for index in range(len(lines)) if _is_furniture(lines, index)}
     furniture |= _running_headers(lines, furniture)
+    furniture |= _repeated_headings(lines, furniture)
     for index in furniture:
         if index + 1 < len(lines):
             lines[index + 1].opens_page = True
@@ -72,6 +74,20 @@ def _belongs_below(above: Line, number: Line) -> bool:
     name = conventions.possible_speaker(above.text)
     is_cue = above.text[0] == "(" or bool(name and conventions.in_capitals(name))
     return is_cue and above.indent - _CUE_OVERHANG <= number.indent <= above.indent
+
+
+def _repeated_headings(lines: list[Line], furniture: set[int]) -> set[int]:
+    """A scene's heading typed again at the top of a page, with CONTINUED behind it."""
+    repeats = set()
+    latest = None
+    for index, line in enumerate(lines):
+        if line.is_loud and (heading := conventions.standard_heading(line.text)):
+            bare = _CONTINUED_SUFFIX.sub("", heading)
+            opens_page = line.opens_page or index - 1 in furniture
+            if opens_page and bare == latest != heading:
+                repeats.add(index)
+            latest = bare
+    return repeats
 
 
 def _running_headers(lines: list[Line], furniture: set[int]) -> set[int]:

@@ -121,6 +121,7 @@ def _doubts(scenes: list[Scene]) -> Iterator[str]:
     if max(lengths) > max(_HUGE_SCENE_SHARE * sum(lengths), _HUGE_SCENE):
         huge = scenes[lengths.index(max(lengths))]
         share = max(lengths) / sum(lengths)
-        yield f"one huge scene, at lines {huge.start_line}-{huge.end_line}, is {share:.0%} of the text"
+        lines = f"{huge.start_line}-{huge.end_line}"
+        yield f"one huge scene, at lines {lines}, is {share:.0%} of the text"
     if not any(element.kind == "dialogue" for scene in scenes for element in scene.elements):
         yield "no dialogue found"

@@ -11,7 +11,7 @@ from narrspark.sources.streams import opened
 
 @dataclass(frozen=True)
 class FileRef:
-    """A local path or a URI; or the script or summary in that archive; or a cell of that manifest."""
+    """A local path or a URI, and which text is meant if that is an archive or a manifest."""
 
     path: str
     member: Member | None = None

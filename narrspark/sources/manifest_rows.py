@@ -139,7 +139,7 @@ class _Lines:
 
 
 def _line_encoding(head: bytes) -> str:
-    """UTF-16 in its byte order. Other bytes pass through as UTF-8, and each cell is decoded later."""
+    """UTF-16 in its byte order. Other bytes pass as UTF-8, and each cell is decoded later."""
     encoding = detect_encoding(head[:1024])
     if encoding == "utf_16":
         return "utf_16_le" if head.startswith(b"\xff\xfe") else "utf_16_be"

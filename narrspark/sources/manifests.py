@@ -81,7 +81,12 @@ def _label(row: Row, filled: dict[str, str], keys: tuple[str, ...], place: str) 
     value = next((row.values[filled[key]] for key in keys if key in filled), None)
     if isinstance(value, float) and value.is_integer():
         value = int(value)
-    return None if value is None else " ".join(_decoded(value, place).split())
+    if value is None:
+        return None
+    text = _decoded(value, place)
+    if not text.isprintable():
+        text = decode(text.encode(), place)
+    return " ".join(text.split())
 
 
 def _decoded(value: object, place: str) -> str:

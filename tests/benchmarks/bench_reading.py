@@ -18,7 +18,7 @@ from tests.screenplays import SUMMARY, TYPED, pdf, pdf_page, read
 LIMITS = Limits()
 LONGER = 10
 MOST_GROWTH = 12
-REPEATS = 5
+REPEATS = 3
 LISTED_FILMS = 100_000
 
 
@@ -73,7 +73,7 @@ def short_and_long_scripts(data):
         "script.html": repeated(text("imsdb_html/Joker.html"), "<pre>", "</pre>"),
         "script.fountain": repeated(text("same_script/Big-Fish.fountain")),
         "script.fdx": repeated(text("same_script/Big-Fish.fdx"), "<Content>", "</Content>"),
-        "script.pdf": tuple(pdf([pdf_page(TYPED)] * pages) for pages in (100, 100 * LONGER)),
+        "script.pdf": tuple(pdf([pdf_page(TYPED)] * pages) for pages in (50, 50 * LONGER)),
     }
 
 

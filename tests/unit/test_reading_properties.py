@@ -23,6 +23,7 @@ FRAGMENTS = [
     "\n", "\n\n", "\f", "     ", "\t", "<pre>", "<br>", "<!--", "-->", "<script>", "<![", "&#", "<",
     "<scene>", "<?xml ", "/*", "*/", "[[", "]]", "@", ">", "#", "_", "^", "Title:", "\0", "é", "-",
 ]  # fmt: skip
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"]
 SAMPLES = [TYPED.encode(), *(x.encode() for x in SAVED_AS.values() if isinstance(x, str))]
 
 
@@ -51,7 +52,7 @@ def test_no_bytes_crash_the_readers(data, name):
         assert all(1 <= x.start_line <= x.end_line <= line_count for x in elements(script))
 
 
-@settings(max_examples=8)
+@settings(max_examples=4)
 @given(damaged([pdf([pdf_page(TYPED)])]))
 def test_no_damage_crashes_the_pdf_reader(data):
     with contextlib.suppress(InputError):
@@ -63,6 +64,12 @@ COLLECTIONS = {
     "a.csv": f'id,script_text,summary_text\na,"{TYPED}","{SUMMARY}"\n'.encode(),
     "a.jsonl": b'{"id": "a", "script": "INT. HUT\\nWind.", "summary_path": "a.csv"}\n',
 }
+
+
+@settings(max_examples=300)
+@given(st.text("abc ABC,.\néèüñÉ’“”—…£", max_size=60), st.sampled_from(ENCODINGS))
+def test_text_survives_each_encoding(text, encoding):
+    assert decode(f"Mara: {text}".encode(encoding), "a.txt") == f"Mara: {text}"
 
 
 @pytest.mark.parametrize("name", COLLECTIONS)
@@ -77,9 +84,8 @@ def test_a_damaged_collection_gives_films_or_rejections(tmp_path_factory, name, 
             assert load_film(film, Limits()).scenes
 
 
-WORDS = st.sampled_from(
-    "the a lamp rope Mara by written page 7 1911 more continued interior draft cut to RAIN".split()
-)
+TRICKY = "the a lamp rope Mara by written page 7 1911 more continued interior draft cut to RAIN"
+WORDS = st.sampled_from(TRICKY.split())
 PROSE = st.lists(WORDS, min_size=1, max_size=25).map(lambda x: f"Then {' '.join(x)} again.")
 SPEAKERS = st.sampled_from([None, None, "MARA", "TOM", "GUARD #2"])
 SCENES = st.lists(

@@ -1,4 +1,5 @@
 import re
+import unicodedata
 
 import pytest
 
@@ -35,6 +36,8 @@ SAME_LINES = {
     "cp1252 with CR": TYPED.replace("\n", "\r").encode("cp1252"),
     "one stray cp1252 byte": TYPED.encode().replace("é".encode(), b"\xe9"),
     "mojibake": TYPED.encode().decode("cp1252"),
+    "decomposed accents": unicodedata.normalize("NFD", TYPED),
+    "colour codes": TYPED.replace("Rain", "\x1b[1mRain\x1b[0m"),
     "CRLF": TYPED.replace("\n", "\r\n"),
     "tabs": TYPED.replace(" " * 10, "\t"),
     "form feeds": TYPED.replace("\nEXT.", "\n\fEXT.").replace("\n\nShe", "\n\f\nShe"),
@@ -161,6 +164,11 @@ def test_speeches_and_action_stay_whole_across_pages():
         "That is\n", f"That is\n{'(MORE)':>26}\n{page_break(3)}{'':20}MARA (CONT'D)\n"
     )
     assert story(text) == STORY
+
+
+def test_a_heading_repeated_on_a_new_page_opens_no_scene():
+    repeat = f"{'2.':>60}\n\nINT. LIGHTHOUSE - NIGHT (CONTINUED)\n\n"
+    assert story(TYPED.replace("She drops", f"{repeat}She drops")) == STORY
 
 
 def test_a_speech_that_is_only_a_number_is_no_page_number():
