@@ -10,7 +10,8 @@ from narrspark.errors import InputError, NarrsparkError, UsageError
 from narrspark.records import Alignment, Element, Entity, Link, Pick, Scene, Sentence
 
 if TYPE_CHECKING:
-    from narrspark.api import align_film, align_settings
+    from narrspark.api import align_film, align_settings, recap_settings
+    from narrspark.formats.episodes import Recap
     from narrspark.recap.series import recap_series
 
 __all__ = [
@@ -21,12 +22,14 @@ __all__ = [
     "Link",
     "NarrsparkError",
     "Pick",
+    "Recap",
     "Scene",
     "Sentence",
     "UsageError",
     "align_film",
     "align_settings",
     "recap_series",
+    "recap_settings",
 ]
 
 # These load on first use, so that `narrspark --help` need not wait for NumPy.
@@ -34,6 +37,8 @@ _HOMES = {
     "align_film": "narrspark.api",
     "align_settings": "narrspark.api",
     "recap_series": "narrspark.recap.series",
+    "recap_settings": "narrspark.api",
+    "Recap": "narrspark.formats.episodes",
 }
 
 

@@ -1,4 +1,4 @@
-"""One film in plain Python, with no Java."""
+"""One film in plain Python, with no Java, and the settings that the Spark stages take."""
 
 from collections.abc import Mapping
 from os import PathLike
@@ -8,6 +8,8 @@ from narrspark.alignment.film import align, passages_to_embed
 from narrspark.alignment.settings import PRESETS, AlignSettings
 from narrspark.encoders.sentences import encode
 from narrspark.locations import absolute
+from narrspark.recap.settings import PRESETS as RECAP_PRESETS
+from narrspark.recap.settings import RecapSettings
 from narrspark.records import Alignment
 from narrspark.settings import load_settings
 from narrspark.sources.files import FileRef
@@ -22,6 +24,16 @@ def align_settings(
 ) -> AlignSettings:
     """Checked settings for the stages in `narrspark.spark`; the arguments are `align_film`'s."""
     return load_settings(PRESETS, preset, config, settings)
+
+
+def recap_settings(
+    preset: str = "default",
+    *,
+    config: str | PathLike[str] | None = None,
+    settings: Mapping[str, Any] | None = None,
+) -> RecapSettings:
+    """Checked settings for the stages in `narrspark.spark`; the arguments are `recap_series`'."""
+    return load_settings(RECAP_PRESETS, preset, config, settings)
 
 
 def align_film(

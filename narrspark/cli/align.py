@@ -21,17 +21,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, *, embed_only: bool = False) -> int:
+    from narrspark.alignment.film import prepare
     from narrspark.alignment.settings import PRESETS
     from narrspark.cli.jobs import check_warehouse, conclude, job_settings, running_job
-    from narrspark.encoders.sentences import prepare
     from narrspark.sources.films import find_films
     from narrspark.spark.film_job import FilmJob
 
     settings, run_settings = job_settings(args, PRESETS)
     check_warehouse(args)
     sources, unlisted = find_films(args.inputs, collection=args.collection, limits=settings.limits)
-    if sources and settings.needs_vectors:
-        prepare(settings.encoder)
+    if sources:
+        prepare(settings)
     with running_job(args, "embed" if embed_only else "align", settings, run_settings) as job:
         FilmJob(job, settings, embed_only=embed_only).run(sources, unlisted)
     counts = job.counts

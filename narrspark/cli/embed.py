@@ -2,7 +2,7 @@
 
 import argparse
 
-from narrspark.cli import align
+from narrspark.cli import align, recap
 
 HELP = "Only store embeddings, so that GPU machines can be freed before `align` or `recap`."
 EXAMPLE = "narrspark embed films/ --out wh"
@@ -14,4 +14,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    return align.run(args, embed_only=True)
+    command = recap if args.series else align
+    return int(command.run(args, embed_only=True))

@@ -10,7 +10,6 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 from importlib.metadata import version
-from importlib.util import find_spec
 
 from narrspark.errors import NarrsparkError, UsageError
 
@@ -29,8 +28,6 @@ def build_parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=version("narrspark"))
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name in COMMANDS:
-        if not find_spec(f"narrspark.cli.{name}"):
-            continue
         module = import_module(f"narrspark.cli.{name}")
         command = commands.add_parser(
             name,

@@ -34,6 +34,7 @@ _LOCAL_DEFAULTS = {
     "spark.ui.enabled": "false",
     "spark.driver.host": "127.0.0.1",
     "spark.sql.shuffle.partitions": "8",
+    "spark.sql.codegen.cache.maxEntries": "1000",  # every batch repeats the same plans
     "spark.databricks.delta.snapshotPartitions": "1",
 }
 # Python does the heavy work, so a small JVM that starts fast beats one that optimises hard.

@@ -58,8 +58,9 @@ def replace_rows(
 
 
 def _read_files(spark: SparkSession, folder: str, table: Table, names: Sequence[str]) -> DataFrame:
-    paths = [re.sub(r"[\\*?\[\]{}]", r"\\\g<0>", f"{folder}/{name}") for name in names]
-    return spark.read.schema(from_arrow_schema(table.schema)).parquet(*paths)
+    # As a glob, a path would trip over any bracket or colon in the warehouse's name.
+    reader = spark.read.option("__globPaths__", "false").schema(from_arrow_schema(table.schema))
+    return reader.parquet(*(f"{folder}/{name}" for name in names))
 
 
 def _hadoop_path(warehouse: str, table: Table) -> str:

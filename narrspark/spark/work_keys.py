@@ -6,7 +6,7 @@ from functools import cache
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 
-_PACKAGES_THAT_DECIDE = ("formats", "text", "encoders", "alignment", "recap")
+_PACKAGES_THAT_DECIDE = ("sources", "formats", "text", "encoders", "alignment", "recap")
 
 
 def work_key(*parts: str) -> str:

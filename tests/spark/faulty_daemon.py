@@ -9,9 +9,9 @@ from pathlib import Path
 
 from pyspark import daemon
 
-from narrspark.spark import film_stages
+from narrspark.alignment import film as aligner
 
-real_align = film_stages.align
+real_align = aligner.align
 
 
 def align(film, *arguments):
@@ -26,5 +26,5 @@ def align(film, *arguments):
 
 
 if __name__ == "__main__":
-    film_stages.align = align
+    aligner.align = align
     daemon.manager()

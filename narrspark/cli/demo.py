@@ -1,0 +1,44 @@
+"""narrspark demo"""
+
+import argparse
+from importlib.resources import as_file, files
+from pathlib import Path
+
+from narrspark.cli import align, recap
+from narrspark.cli.options import add_spark_arguments
+from narrspark.errors import UsageError
+
+HELP = "Run both jobs on three short films and a short series, and write a report."
+EXAMPLE = "narrspark demo --out demo-warehouse"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--out", metavar="WAREHOUSE", default="demo-warehouse")
+    parser.add_argument("--format", choices=("delta", "parquet"), help="(default: delta)")
+    add_spark_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from narrspark.cli.jobs import job_session
+    from narrspark.cli.tour import print_tour
+    from narrspark.locations import absolute, is_remote
+    from narrspark.report.site import write_report
+    from narrspark.warehouse.reader import open_warehouse
+
+    if is_remote(args.out):
+        raise UsageError("the demo writes its report into the warehouse, so --out must be local")
+    with as_file(files("narrspark") / "sample") as sample, job_session(args):
+        jobs = {align: [str(sample / "films")], recap: [str(sample / "series"), "--sentences=5"]}
+        for command, arguments in jobs.items():
+            parser = argparse.ArgumentParser()
+            command.add_arguments(parser)
+            job_args = parser.parse_args([*arguments, f"--out={args.out}"])
+            job_args.format, job_args.verbose = args.format, args.verbose
+            if status := command.run(job_args):
+                return int(status)
+    snapshot = open_warehouse(args.out)
+    print_tour(snapshot)
+    index = write_report(snapshot, Path(absolute(args.out), "report"))
+    print(f'Next: narrspark search {args.out} "two people fall in love"')
+    print(f"Open the report: {index.as_uri()}")
+    return 0
