@@ -59,10 +59,11 @@ def align(
     """`vectors` has a row for each of `passages_to_embed`, or is None when there are none."""
     if not film.scenes or not film.sentences:
         raise ValueError("a film needs at least one scene and one sentence")
-    if settings.needs_vectors != (vectors is not None):
-        raise ValueError("vectors must be given exactly when there are passages to embed")
+    given, wanted = 0 if vectors is None else len(vectors), len(passages_to_embed(film, settings))
+    if given != wanted:
+        raise ValueError(f"got {given} vectors for {wanted} passages to embed")
     if settings.method == "soft":
-        story = read_story(film, vectors)
+        story = read_story(film, vectors if wanted else None)
         decision = _soft_decision(story, settings, device)
     else:
         story = read_story(film)

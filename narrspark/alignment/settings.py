@@ -16,15 +16,15 @@ class PaperSettings(Settings):
 
     similarity: str = "bm25*sts"
     solver: Literal["dp", "highs", "greedy"] = "dp"
-    time_limit: float = Field(60.0, gt=0)
-    span: int = Field(5, ge=1)
-    band: float = Field(0.3, gt=0)
-    percentile: float = Field(50.0, ge=0, le=100)
-    deviations: float = Field(1.0, gt=0)
+    time_limit: float = Field(default=60.0, gt=0)
+    span: int = Field(default=5, ge=1)
+    band: float = Field(default=0.3, gt=0)
+    percentile: float = Field(default=50.0, ge=0, le=100)
+    deviations: float = Field(default=1.0, gt=0)
     link_names: bool = True
     resolve_pronouns: bool = True
     word_vectors: str | None = None
-    bert_model: str = Field("google-bert/bert-base-uncased", min_length=1)
+    bert_model: str = Field(default="google-bert/bert-base-uncased", min_length=1)
 
     @field_validator("similarity")
     @classmethod
@@ -45,7 +45,7 @@ class AlignSettings(Settings):
     method: Literal["soft", "paper", "best_match"] = "soft"
     embeddings: bool = True
     reranker: str | None = None
-    min_confidence: float = Field(0.3, gt=0, le=1)
+    min_confidence: float = Field(default=0.3, gt=0, le=1)
     paper: PaperSettings = PaperSettings()
     encoder: EncoderSettings = EncoderSettings()
     limits: Limits = Limits()

@@ -8,7 +8,7 @@ from narrspark.alignment.matrices import Matrix, group_sum
 from narrspark.alignment.order import Order, walk
 from narrspark.alignment.signals import Signals
 from narrspark.alignment.story import Story, Units
-from narrspark.alignment.support import scene_coverage, strangers
+from narrspark.alignment.support import has_any_support, scene_coverage, strangers
 
 _CERTAINTY = 1 - 1e-5
 
@@ -22,7 +22,7 @@ def posterior(
     """
     whole = _told(story, story.sentences, weighted_sum(model.sentences, signals[0]), order)
     split = _told(story, story.clauses, weighted_sum(model.clauses, signals[1]), order)
-    return (whole + split) / 2
+    return (whole + split) / 2 * has_any_support(story)
 
 
 def link_traits(story: Story, chances: Matrix) -> dict[str, Matrix]:

@@ -8,16 +8,19 @@ from collections import Counter
 from itertools import chain
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from narrspark.alignment.lexical import Terms, count_terms, inverse_frequency, vocabulary
-from narrspark.alignment.matrices import Matrix
+from narrspark.alignment.matrices import Matrix, cosines
 from narrspark.alignment.signals import scene_membership
 from narrspark.alignment.story import Story
 from narrspark.text.tokens import stems
 from narrspark.text.truecasing import INNER_WORD
 
 MIN_MATCH = 0.4
+# Unrelated texts seldom pass this cosine.
+_RELATED = 0.3
 # A name that the script uses this often counts as half known.
 _HALF_KNOWN = 2
 # In the match score, the summary's other words weigh as much as this many names.
@@ -30,6 +33,18 @@ def scene_coverage(story: Story) -> Matrix:
     """(scenes, sentences): the share of a sentence's words, by IDF, that the scene holds."""
     counts, queries = _counts(story)
     return _coverage(scene_membership(story) @ counts, queries)
+
+
+def has_any_support(story: Story) -> NDArray[np.bool_]:
+    """For each sentence, whether the script shares a word with it, or something of its meaning.
+
+    In a very short script, order alone would otherwise be enough for a link.
+    """
+    known = set(chain.from_iterable(story.terms))
+    supported = np.array([not known.isdisjoint(terms) for terms in story.sentences.terms])
+    if story.vectors is not None and story.sentences.vectors is not None:
+        supported |= cosines(story.vectors, story.sentences.vectors).max(axis=0) > _RELATED
+    return supported
 
 
 def strangers(story: Story) -> Matrix:

@@ -11,7 +11,7 @@ from narrspark.settings import Settings
 class EncoderSettings(Settings):
     """`precision` is the CPU's: int8 runs in ONNX Runtime and fp32 in torch. A GPU runs fp16."""
 
-    model: str = Field("sentence-transformers/all-MiniLM-L6-v2", min_length=1)
+    model: str = Field(default="sentence-transformers/all-MiniLM-L6-v2", min_length=1)
     precision: Literal["int8", "fp32"] = "int8"
 
     def runs_in_int8(self, device: Device) -> bool:

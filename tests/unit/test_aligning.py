@@ -1,0 +1,155 @@
+import zlib
+
+import numpy as np
+import pytest
+
+from narrspark.alignment import story
+from narrspark.alignment.film import align, passages_to_embed
+from narrspark.alignment.settings import PRESETS, AlignSettings
+from narrspark.encoders import pairs
+from narrspark.encoders.sentences import unit_rows
+from narrspark.errors import UsageError
+from narrspark.settings import override
+from narrspark.text.tokens import stems
+from tests.unit.stories import HARBOUR, LINKS, SCENES, SUMMARY, film, scene
+
+METHODS = PRESETS | {
+    "best_match": AlignSettings(method="best_match"),
+    "highs": override(PRESETS["paper"], {"paper.solver": "highs"}),
+    "reranked_words": override(PRESETS["accurate"], {"embeddings": False}),
+}
+ODD_FILMS = {
+    "one of each": film([scene("A storm wrecks the trawler.")], ["A storm wrecks a trawler."]),
+    "one scene": film([SCENES[0]], SUMMARY),
+    "one sentence": film(SCENES, SUMMARY[:1]),
+    "stop words": film([scene("It is."), scene("So it was.")], ["He did.", "..."]),
+    "empty scenes": film([scene(), scene()], SUMMARY),
+    "same scenes": film([SCENES[0]] * 9, SUMMARY),
+    "chinese": film(
+        [scene("渔夫修补渔网。"), scene("风暴摧毁了船。")], ["渔夫修网。", "风暴毁船。"]
+    ),
+}
+every_method = pytest.mark.parametrize("settings", METHODS.values(), ids=METHODS)
+
+
+def hashed(texts):
+    """Stands in for an encoder: texts are alike when they share stems."""
+    vectors = np.zeros((len(texts), 256), dtype=np.float32)
+    for row, text in enumerate(texts):
+        for term in stems(text):
+            vectors[row, zlib.crc32(term.encode()) % 256] += 1
+    return unit_rows(vectors)
+
+
+@pytest.fixture(autouse=True)
+def reranker(monkeypatch):
+    def relevance(asked, settings, device):
+        return np.array([10 * np.dot(*hashed(pair)) for pair in asked])
+
+    monkeypatch.setattr(pairs, "relevance", relevance)
+
+
+def aligned(film, settings=PRESETS["fast"]):
+    texts = [passage.text for passage in passages_to_embed(film, settings)]
+    return align(film, hashed(texts) if texts else None, settings)
+
+
+def linked(alignment):
+    return [(link.scene_index, link.sentence_index) for link in alignment.links]
+
+
+@every_method
+def test_every_method_fills_every_field(settings):
+    alignment = aligned(HARBOUR, settings)
+    assert set(LINKS[:2]) < set(linked(alignment))
+    assert [entity.name for entity in alignment.entities] == ["Odile", "Bram"]
+    assert alignment.match_score > 0.6
+    assert not alignment.warnings
+    for link in alignment.links:
+        assert link.score > 0
+        assert 0 < link.confidence < 1
+        assert link.evidence == SCENES[link.scene_index].text
+
+
+@pytest.mark.parametrize("preset", ["fast", "default", "accurate"])
+def test_clauses_reach_separate_scenes(preset):
+    assert linked(aligned(HARBOUR, PRESETS[preset])) == LINKS
+
+
+@every_method
+@pytest.mark.parametrize("odd", ODD_FILMS.values(), ids=ODD_FILMS)
+@pytest.mark.filterwarnings("error")
+def test_odd_films_give_finite_results(odd, settings):
+    alignment = aligned(odd, settings)
+    assert 0 <= alignment.match_score <= 1
+    assert all(0 <= link.confidence <= 1 and link.evidence for link in alignment.links)
+
+
+@every_method
+def test_tiny_and_unspaced_films_are_linked(settings):
+    assert linked(aligned(ODD_FILMS["one of each"], settings)) == [(0, 0)]
+    assert linked(aligned(ODD_FILMS["chinese"], settings)) == [(0, 0), (1, 1)]
+
+
+@pytest.mark.parametrize("preset", ["fast", "default"])
+@pytest.mark.parametrize(
+    "missing", ["A dentist in Lima pays Quentin a ransom.", "Wolves chase an ambassador."]
+)
+def test_a_sentence_that_the_script_lacks_stays_unlinked(preset, missing):
+    alignment = aligned(film(SCENES, [*SUMMARY[:2], missing, SUMMARY[2]]), PRESETS[preset])
+    assert {link.sentence_index for link in alignment.links} == {0, 1, 3}
+
+
+def test_another_films_summary_draws_a_warning():
+    other = ["The pilot Yusuf lands in Cairo.", "He sells the plane to Greta and opens a bakery."]
+    (warning,) = aligned(film(SCENES, other)).warnings
+    assert "may not belong together" in warning
+
+
+def test_evidence_is_the_telling_part_of_a_long_scene():
+    filler = ["Rain drums on the tin roof for an hour or more."] * 40
+    long = scene(*filler, "Bram steals the compass from the cellar.", *filler)
+    alignment = aligned(film([*SCENES[:2], long, *SCENES[3:]], SUMMARY))
+    (quote,) = [link.evidence for link in alignment.links if link.scene_index == 2]
+    assert "steals the compass" in quote
+    assert quote in long.text
+    assert len(quote) < len(long.text) / 5
+
+
+def test_passages_grow_when_a_film_is_too_large(monkeypatch):
+    large = film([scene("Rain drums on the roof. " * 2000)], SUMMARY)
+    usual = len(story.read_story(large).passages)
+    monkeypatch.setattr(story, "MAX_CELLS", 60)
+    assert len(story.read_story(large).passages) <= 21 < usual
+
+
+def test_min_confidence_only_filters():
+    loose = aligned(HARBOUR, override(PRESETS["fast"], {"min_confidence": 0.001})).links
+    assert len(loose) > len(LINKS)
+    assert [link for link in loose if link.confidence >= 0.3] == list(aligned(HARBOUR).links)
+
+
+def test_a_stopped_solver_is_recorded():
+    repetitive = film(SCENES * 12, SUMMARY * 6)
+    alignment = aligned(repetitive, override(METHODS["highs"], {"paper.time_limit": 1e-6}))
+    assert alignment.solver_status == "time_limit"
+    assert "time_limit" in alignment.warnings[-1]
+
+
+def test_vectors_must_fit_the_passages():
+    with pytest.raises(ValueError, match="vectors"):
+        align(HARBOUR, None, PRESETS["default"])
+    for preset in ("paper", "default"):
+        with pytest.raises(ValueError, match="vectors"):
+            align(HARBOUR, hashed(["too", "few"]), PRESETS[preset])
+
+
+def test_settings_name_their_models():
+    encoder = PRESETS["default"].encoder.model
+    assert PRESETS["fast"].models() == ()
+    assert PRESETS["accurate"].models() == (encoder, PRESETS["accurate"].reranker)
+    changes = {"paper.similarity": "w2v * bm25", "paper.word_vectors": "words.bin"}
+    with_file = override(PRESETS["paper"], changes)
+    assert (with_file.paper.similarity, with_file.models()) == ("bm25*w2v", ("words.bin",))
+    with pytest.raises(UsageError, match="bm25, sts, w2v, bert"):
+        override(PRESETS["paper"], {"paper.similarity": "bm25+sts"})

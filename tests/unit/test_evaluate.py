@@ -1,0 +1,118 @@
+import json
+
+import pytest
+from sklearn.metrics import precision_recall_fscore_support
+
+from narrspark.cli.main import main
+from narrspark.errors import InputError
+from narrspark.evaluation.links import Gold, read_gold, score_links, tally
+from tests.warehouses import write_warehouse
+
+LABELS = {
+    "scene": {"scene0": ["sent0"], "scene1": [], "scene3": ["sent1", "sent2"]},
+    "num_scenes": 4,
+    "num_summary_sentences": 3,
+}
+PREDICTED = [(0, 0), (2, 1), (3, 2), (1, 1)]
+
+
+@pytest.fixture
+def gold(tmp_path):
+    (tmp_path / "gold").mkdir()
+    (tmp_path / "gold/Reef.json").write_text(json.dumps(LABELS))
+    return tmp_path / "gold"
+
+
+@pytest.fixture
+def evaluate(tmp_path, gold, capsys):
+    def run(movie_ids, *flags, scenes=4):
+        rows = {
+            "movies": [
+                {"movie_id": name, "scene_count": scenes, "sentence_count": 3} for name in movie_ids
+            ],
+            "alignments": [
+                {"movie_id": movie_ids[0], "scene_index": i, "sentence_index": j}
+                for i, j in PREDICTED
+            ],
+        }
+        if not (tmp_path / "wh").exists():
+            write_warehouse(tmp_path / "wh", rows)
+        status = main(["evaluate", str(tmp_path / "wh"), "--gold", str(gold), *flags])
+        return status, *capsys.readouterr()
+
+    return run
+
+
+def test_scores_equal_scikit_learns(gold):
+    labels = read_gold(gold / "Reef.json")["Reef"]
+    assert labels == Gold(frozenset({(0, 0), (3, 1), (3, 2)}), 4, 3)
+    cells = [(i, j) for i in range(4) for j in range(3)]
+    columns = [c in labels.links for c in cells], [c in PREDICTED for c in cells]
+    s = score_links([tally(set(PREDICTED), labels)])
+    for average, ours in (
+        ("binary", (s.link_precision, s.link_recall, s.link_f1)),
+        ("macro", (s.paper_precision, s.paper_recall, s.paper_f1)),
+    ):
+        assert ours == pytest.approx(precision_recall_fscore_support(*columns, average=average)[:3])
+
+
+def test_a_label_file_may_name_its_film(gold):
+    (gold / "other.json").write_text(json.dumps(LABELS | {"movie_id": "drafts/Reef: Two"}))
+    assert list(read_gold(gold)) == ["Reef", "drafts/Reef: Two"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "[]",
+        '{"scene": {}}',
+        json.dumps(LABELS | {"scene": {"first": ["sent0"]}}),
+        json.dumps(LABELS | {"scene": {"scene0": [1]}}),
+    ],
+)
+def test_bad_labels_are_named(gold, text):
+    (gold / "Bad.json").write_text(text)
+    with pytest.raises(InputError, match=r"Bad\.json: not AligNarr labels"):
+        read_gold(gold)
+
+
+def test_the_table_puts_link_scores_first(evaluate):
+    status, out, err = evaluate(["Reef", "Unlabelled"])
+    header, reef, overall = (line.split() for line in out.splitlines())
+    assert (status, err) == (0, "")
+    assert header[:4] == ["film", "link_f1", "link_precision", "link_recall"]
+    assert reef[:4] == ["Reef", "0.571", "0.500", "0.667"]
+    assert overall == ["overall", *reef[1:]]
+
+
+def test_a_missing_film_lowers_the_score_and_a_wrong_size_is_reported(evaluate, gold):
+    (gold / "Lost.json").write_text(json.dumps(LABELS))
+    _, out, err = evaluate(["Reef"], "--output", "json", scenes=5)
+    assert json.loads(out)["overall"]["link_recall"] == pytest.approx(2 / 6)
+    assert "Lost is not in the warehouse" in err
+    assert "Reef has 5 scenes" in err
+
+
+def test_a_lone_collection_is_found(evaluate):
+    assert list(json.loads(evaluate(["a/Reef"], "--output", "json")[1])["films"]) == ["a/Reef"]
+
+
+def test_two_collections_need_a_choice(evaluate):
+    films = ["a/Reef", "b/Reef"]
+    status, _, err = evaluate(films)
+    assert status == 1
+    assert "--collection" in err
+    for collection, links in (("a", 4), ("b", 0)):
+        out = evaluate(films, "--collection", collection, "--output", "json")[1]
+        assert json.loads(out)["overall"]["links"] == links
+
+
+def test_labels_of_other_films_are_an_error(evaluate):
+    status, _, err = evaluate(["Fog"])
+    assert status == 1
+    assert "none of the labelled films" in err
+
+
+def test_series_is_only_for_recap_labels(evaluate):
+    assert evaluate(["Reef"], "--series", "tides")[0] == 2

@@ -1,0 +1,92 @@
+import pytest
+
+from narrspark.text.clauses import MAX_CLAUSES, split_clauses
+from narrspark.text.names import find_cast
+from narrspark.text.pronouns import Resolver, guess_genders
+from narrspark.text.tokens import lemmas, stems, words
+from narrspark.text.truecasing import Truecaser
+from tests.unit.stories import HARBOUR, film, scene
+
+
+def aliases(lines, sentences):
+    cast = find_cast(film([scene(*lines)], sentences))
+    return sorted(sorted(entity.aliases) for entity in cast.entities)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Zoë’s well-worn MAP isn't here.", ["zoe", "well", "worn", "map", "isn't", "here"]),
+        ("Лодка тонет", ["лодка", "тонет"]),
+        ("船が沈む", ["船", "が", "沈", "む"]),
+        ("-- ... _", []),
+    ],
+)
+def test_words(text, expected):
+    assert words(text) == expected
+
+
+def test_stems_and_lemmas_leave_out_stop_words():
+    assert stems("She is mending the nets") == ["mend", "net"]
+    assert lemmas("The mice were caught") == ["mouse", "catch"]
+
+
+def test_truecasing_tells_emphasis_from_names():
+    truecase = Truecaser(["A LOUD bang wakes McRae. It is loud."], speakers=["NADIA"])
+    assert [truecase(word) for word in ("LOUD", "MCRAE", "NADIA", "CRASH")] == [
+        "loud",
+        "McRae",
+        "Nadia",
+        "crash",
+    ]
+
+
+def test_only_names_in_both_texts_are_entities():
+    lines = ["A car takes Nadia to Bergen.", ("PORTER", "STOP that car!")]
+    assert aliases(lines, ["A thief robs Nadia in Oslo."]) == [["Nadia"]]
+
+
+def test_titles_surnames_and_misspellings_join_one_entity():
+    lines = ["Then Dimitra nods to Dr. Kallas.", ("DIMITRA", "Go."), ("DMITRA", "Now.")]
+    assert aliases(lines, ["A storm strands Dimitra Kallas."]) == [
+        ["Dimitra", "Dimitra Kallas", "Dmitra", "Dr Kallas"]
+    ]
+
+
+def test_a_surname_does_not_merge_a_family():
+    lines = [
+        ("HARRY", "Hi."),
+        ("LARRY", "Hi."),
+        ("HARRY AND LARRY", "Bye."),
+        ("HARRY'S DOG", "Woof."),
+    ]
+    assert aliases(lines, ["The twins Harry Stone and Larry Stone meet."]) == [
+        ["Harry", "Harry Stone"],
+        ["Larry", "Larry Stone"],
+    ]
+
+
+def test_marking_replaces_the_longest_name_with_one_id():
+    cast = find_cast(HARBOUR)
+    assert [entity.name for entity in cast.entities] == ["Odile", "Bram"]
+    assert cast.mark("Then ODILE VARGA takes Bram's oar.") == "Then E0 takes E1's oar."
+
+
+def test_pronouns_go_to_the_speaker_and_the_nearest_agreeing_mention():
+    genders = guess_genders(["E0 ties her boat.", "E1 drops his oar.", "E0 sees him."])
+    assert genders == {"E0": "she", "E1": "he"}
+    resolver = Resolver(genders)
+    assert resolver.resolve("He waits. E0 calls E1.") == "He waits. E0 calls E1."
+    assert resolver.resolve("She has his map.") == "E0 has E1 map."
+    assert resolver.resolve("I told her and him.", speaker="E1") == "E1 told E0 and him."
+
+
+def test_clauses():
+    assert split_clauses("Ann rows to the far island, but the keeper has already left it.") == [
+        "Ann rows to the far island,",
+        "but the keeper has already left it.",
+    ]
+    assert split_clauses("Ann rows out, but turns back.") == ["Ann rows out, but turns back."]
+    endless = "; ".join(["one more thing goes badly wrong"] * 50)
+    assert len(split_clauses(endless)) == MAX_CLAUSES
+    assert " ".join(split_clauses(endless)) == endless
