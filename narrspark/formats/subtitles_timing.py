@@ -56,7 +56,8 @@ def add_times(
             moment = replace(moment, kind="description", speaker=None)
         if moment.kind == "dialogue":
             start, end = _span(first, stop, anchors, anchor_spans)
-            timed[index] = replace(moment, start_ms=start, end_ms=end)
+            moment = replace(moment, start_ms=start, end_ms=end)
+        timed[index] = moment
     return _fill_pauses(timed)
 
 

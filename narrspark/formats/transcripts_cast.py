@@ -18,6 +18,7 @@ _CUE = re.compile(rf"([^\W\d_a-z][^a-z!?,:()]{{1,30}}?)(?<![.-]){_VOICE}")
 _BARE_LABEL = re.compile(
     r"((?:MRS?\. |[MD][RS]\. )?[A-Z]{2,}(?: [A-Z#\d]{2,}){0,3}) +(?=[A-Z(\"'.])"
 )
+_GLUED_LABEL = re.compile(r"(?<=[a-z][.?!])\"? ?([A-Z]\w+): \"?[A-Z]")
 _NOT_A_NAME = re.compile(
     r"(?:cut|fade|dissolve|previously|scene|notes?|title|caption|setting|location|revised"
     r"|episode|season|act|int|ext|interior|exterior|later|meanwhile|flash(?:back)?|end)\b",
@@ -72,6 +73,10 @@ class Cast:
         self._bare = len(bare) > max(len(labelled), len(cued), MIN_BARE_SHARE * len(lines))
         self.cued = 2 * len(cued) > len(labelled) and not self._bare
         turns = Counter(name.lower() for name in labelled + cued + (bare if self._bare else []))
+        glued = [name for line in lines for name in _GLUED_LABEL.findall(line)]
+        turns.update(name.lower() for name in glued if _could_be_name(name))
+        subjects = [label.split()[0].lower() for label in labelled if " " in label]
+        turns.update([name for name in subjects if name in turns])
         self._names = {name for name, count in turns.items() if count >= MIN_TURNS}
         shortest_first = sorted(self._names, key=lambda name: (len(name), name))
         known = rf"(?=[^a-z])((?i:{'|'.join(map(re.escape, shortest_first)) or '(?!)'}))"

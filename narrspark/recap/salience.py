@@ -126,7 +126,9 @@ def _local_mean(values: Array, lengths: NDArray[np.int64], weights: Array) -> Ar
     starts = np.cumsum(lengths) - lengths
     by_word = np.zeros((2, lengths.sum()))
     by_word[:, starts] = values * weights, weights
-    total, weight = gaussian_filter1d(by_word, NEARBY_WORDS * pace(lengths), mode="constant")[:, starts]
+    total, weight = gaussian_filter1d(by_word, NEARBY_WORDS * pace(lengths), mode="constant")[
+        :, starts
+    ]
     return np.asarray(total / weight)
 
 

@@ -1,0 +1,94 @@
+import pysubs2
+import pytest
+
+from narrspark.errors import InputError
+from narrspark.formats.episodes import Moment
+from narrspark.formats.subtitles import read_subtitles
+from narrspark.formats.subtitles_timing import add_times
+
+SRT = """1
+00:00:00,500 --> 00:00:01,000
+Subtitles by www.example.com
+
+2
+00:00:02,000 --> 00:00:04,000
+<i>The café is under water,</i>
+
+3
+00:00:04,000 --> 00:00:06,000
+and so is the school.
+
+4
+00:00:12,000 --> 00:00:14,000
+- [Otto] Is it?
+- (sighs) It is.
+
+5
+00:00:15,000 --> 00:00:16,000
+[door slams]
+"""
+SPOKEN = ["The café is under water, and so is the school.", "Is it?", "It is."]
+
+
+def read(text, encoding="utf-8"):
+    return read_subtitles(text.encode(encoding), "S01E01.srt")
+
+
+def cues(*texts):
+    events = pysubs2.SSAFile()
+    events += [pysubs2.SSAEvent(2000 * i, 2000 * i + 1900, text) for i, text in enumerate(texts)]
+    return events.to_string("srt")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("kind", ["srt", "vtt", "ass"])
+def test_every_format_gives_the_same_sentences_on_its_own_lines(kind, encoding):
+    text = pysubs2.SSAFile.from_string(SRT).to_string(kind)
+    moments = read(text, encoding)
+    assert [moment.text for moment in moments] == SPOKEN
+    assert (moments[0].start_ms, moments[0].end_ms) == (2000, 6000)
+    for moment in moments:
+        assert moment.text[:5] in text.split("\n")[moment.line - 1]
+
+
+def test_labels_name_speakers_and_silence_starts_a_scene():
+    assert [(m.speaker, m.scene) for m in read(SRT)] == [(None, 0), ("Otto", 1), (None, 1)]
+
+
+def test_without_punctuation_each_cue_is_a_sentence():
+    texts = ["We left at dawn", "Nobody saw us", "The road was dry"]
+    assert [moment.text for moment in read(cues(*texts))] == texts
+
+
+def test_other_text_is_refused_by_name():
+    with pytest.raises(InputError, match=r"S01E01\.srt: not SRT"):
+        read("Mara: This is a transcript.")
+
+
+def test_dialogue_takes_its_times_and_a_description_the_pause():
+    transcript = [
+        Moment(1, 0, "dialogue", "Mara", "The cafe's under water and so is the school!"),
+        Moment(2, 0, "description", None, "Otto puts down his spoon."),
+        Moment(3, 0, "dialogue", "Otto", "Is it?"),
+        Moment(4, 0, "dialogue", "Mara", "It is."),
+    ]
+    first, pause, question, _ = add_times(transcript, read(SRT))
+    assert first.start_ms == pytest.approx(2000, abs=600)
+    assert (first.end_ms, question.start_ms) == (6000, 12000)
+    assert (pause.start_ms, pause.end_ms) == (6000, 12000)
+
+
+def test_subtitles_settle_what_was_spoken():
+    transcript = [
+        Moment(1, 0, "dialogue", "Mara", "Fetch the boat from the shed."),
+        Moment(2, 0, "description", None, "The water is still rising."),
+        Moment(3, 0, "dialogue", "Mara", "Mara slams the window shut."),
+    ]
+    subtitles = read(cues("Fetch the boat from the shed.", "The water is still rising."))
+    found = [(moment.kind, moment.speaker) for moment in add_times(transcript, subtitles)]
+    assert found == [("dialogue", "Mara"), ("dialogue", "Mara"), ("description", None)]
+
+
+def test_another_episodes_subtitles_give_no_times():
+    transcript = [Moment(1, 0, "dialogue", "Mara", "We should sell the goat before winter.")]
+    assert add_times(transcript, read(SRT)) is None
