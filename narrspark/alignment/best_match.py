@@ -21,12 +21,12 @@ MATCHES = 2
 def similarity_matrix(film: Film) -> Matrix:
     """(scenes, sentences): the mean of the two measures, for the scene's best sentence."""
     sentences = script_sentences(film.scenes)
-    script, summary = [s.text for s in sentences], [s.text for s in film.sentences]
+    script, summary = [text for _, text in sentences], [s.text for s in film.sentences]
     if not script:
         return np.zeros((len(film.scenes), len(summary)))
     overlap = _overlap([lemmas(text) for text in script], [lemmas(text) for text in summary])
     cosine = _cosine([stems(text) for text in script], [stems(text) for text in summary])
-    owners = [sentence.scene_index or 0 for sentence in sentences]
+    owners = [scene for scene, _ in sentences]
     return group_max((overlap + cosine) / 2, owners, len(film.scenes))
 
 

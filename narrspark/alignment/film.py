@@ -36,11 +36,13 @@ class _Decision:
 
 
 def prepare(settings: AlignSettings) -> None:
-    """Download and convert the sentence encoder and the reranker, ahead of the workers."""
+    """Download and convert the models that these settings use, ahead of the workers."""
     if settings.encoder.model in settings.models():
         sentences.prepare(settings.encoder)
     if settings.method == "soft" and settings.reranker:
-        pairs.prepare(settings.encoder.with_model(settings.reranker))
+        sentences.prepare(settings.encoder.with_model(settings.reranker), task="rerank")
+    if settings.method == "paper" and "bert" in settings.paper.factors:
+        sentences.prepare(settings.encoder.with_model(settings.paper.bert_model), task="tokens")
 
 
 def passages_to_embed(film: Film, settings: AlignSettings) -> list[Passage]:
@@ -50,7 +52,7 @@ def passages_to_embed(film: Film, settings: AlignSettings) -> list[Passage]:
     if settings.method == "soft":
         return texts_to_embed(film)
     summary = [Passage(None, sentence.text) for sentence in film.sentences]
-    return summary + script_sentences(film.scenes)
+    return summary + [Passage(scene, text) for scene, text in script_sentences(film.scenes)]
 
 
 def align(

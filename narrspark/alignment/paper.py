@@ -62,7 +62,7 @@ def similarity_matrix(
             [stems(text) for text in texts.scenes], [stems(text) for text in texts.sentences]
         )
     if "sts" in factors and vectors is not None:
-        owners = [sentence.scene_index for sentence in script_sentences(film.scenes)]
+        owners = [scene for scene, _ in script_sentences(film.scenes)]
         product *= similarity.sentence_similarity(
             vectors[count:], owners, vectors[:count], scenes=len(film.scenes)
         )
@@ -89,8 +89,8 @@ def _contextual_overlap(film: Film, settings: AlignSettings, device: Device) -> 
     model = settings.encoder.with_model(settings.paper.bert_model)
     summary = dict(token_vectors([sentence.text for sentence in film.sentences], model, device))
     holders = defaultdict(list)
-    for sentence in script_sentences(film.scenes):
-        holders[sentence.text].append(sentence.scene_index)
+    for scene, text in script_sentences(film.scenes):
+        holders[text].append(scene)
     texts = list(holders)
     return similarity.contextual_overlap(
         ((holders[texts[i]], tokens) for i, tokens in token_vectors(texts, model, device)),

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from narrspark.records import Element, Passage, Scene
+from narrspark.records import Element, Scene
 from narrspark.text.sentences import split_sentences
 
 PASSAGE_WORDS = 60
@@ -30,10 +30,10 @@ class _Piece:
     opens_element: bool
 
 
-def script_sentences(scenes: Sequence[Scene]) -> list[Passage]:
-    """Each sentence of the script. A sentence of dialogue stands behind its speaker's name."""
+def script_sentences(scenes: Sequence[Scene]) -> list[tuple[int, str]]:
+    """(scene index, sentence). A sentence of dialogue stands behind its speaker's name."""
     return [
-        Passage(index, f"{element.speaker}: {text}" if element.speaker else text)
+        (index, f"{element.speaker}: {text}" if element.speaker else text)
         for index, scene in enumerate(scenes)
         for element in scene.elements
         for text in split_sentences(element.text)

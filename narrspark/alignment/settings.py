@@ -1,8 +1,8 @@
 """The settings of an alignment, and the presets. docs/alignment.md describes each."""
 
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from narrspark.encoders.settings import EncoderSettings
 from narrspark.formats.limits import Limits
@@ -50,6 +50,12 @@ class AlignSettings(Settings):
     encoder: EncoderSettings = EncoderSettings()
     limits: Limits = Limits()
 
+    @model_validator(mode="after")
+    def _reranker_has_embeddings(self) -> Self:
+        if self.reranker and not self.embeddings:
+            raise ValueError("a reranker needs embeddings=true")
+        return self
+
     @property
     def needs_vectors(self) -> bool:
         if self.method == "paper":
@@ -59,9 +65,7 @@ class AlignSettings(Settings):
     @property
     def variant(self) -> str:
         """Which of the soft method's fitted models applies."""
-        return ("embeddings" if self.embeddings else "words") + (
-            "+reranker" if self.reranker else ""
-        )
+        return "reranked" if self.reranker else "embeddings" if self.embeddings else "words"
 
     def models(self) -> tuple[str, ...]:
         """Every model and file of word vectors that these settings use."""

@@ -88,8 +88,9 @@ def solve_ilp(scores: Matrix, *, span: int, time_limit: float) -> Solution:
     if status not in statuses:
         raise NarrsparkError(f"HiGHS failed: {highs.modelStatusToString(status)}")
     solution = highs.getSolution()
-    taken = np.flatnonzero(np.array(solution.col_value) > 0.5) if solution.value_valid else []
-    return Solution([candidates[index] for index in taken], statuses[status])
+    values = solution.col_value if solution.value_valid else np.zeros(count)
+    links = [pair for pair, value in zip(candidates, values, strict=True) if value > 0.5]
+    return Solution(links, statuses[status])
 
 
 def solve_greedily(scores: Matrix, *, span: int) -> Solution:

@@ -100,7 +100,7 @@ def _load(folder: Path) -> _Graph:
             # On the CPU, the fused kernel is slower than the two that it replaces.
             disabled_optimizers=["SkipLayerNormFusion"],
         )
-        tokenizer = Tokenizer.from_file(str(folder / _TOKENIZER))
+        tokenizer: Any = Tokenizer.from_file(str(folder / _TOKENIZER))
     except Exception as error:  # Both libraries raise direct subclasses of Exception.
         raise NarrsparkError(f"{folder} is damaged ({error}); delete it and run again") from error
     pad_id = tokenizer.padding["pad_id"]

@@ -1,10 +1,11 @@
 """Finding, downloading and identifying models."""
 
-import getpass
 import hashlib
 import os
 import re
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
@@ -65,15 +66,28 @@ def cache_folder() -> Path:
     except OSError as error:
         if chosen:
             raise NarrsparkError(f"NARRSPARK_CACHE={chosen}: {error.strerror}") from error
-        user = os.getuid() if hasattr(os, "getuid") else getpass.getuser()
-        folder = Path(tempfile.gettempdir(), f"narrspark-{user}")
-        folder.mkdir(mode=0o700, exist_ok=True)
+        return _temporary_cache()
     return folder
 
 
-def lock(key: str) -> FileLock:
+@contextmanager
+def lock(key: str) -> Iterator[None]:
     """Keeps the workers of one machine from doing the same download or conversion at once."""
-    return FileLock(cache_folder() / f"{key.replace('/', '--')}.lock")
+    folder = cache_folder()
+    if not os.access(folder, os.W_OK):
+        raise NarrsparkError(f"cannot write to {folder}; set NARRSPARK_CACHE to another folder")
+    with FileLock(folder / f"{key.replace('/', '--')}.lock"):
+        yield
+
+
+def _temporary_cache() -> Path:
+    folder = Path(tempfile.gettempdir(), f"narrspark-{os.getuid()}")
+    folder.mkdir(mode=0o700, exist_ok=True)
+    if folder.lstat().st_uid != os.getuid():
+        raise NarrsparkError(
+            f"{folder} is another user's; set NARRSPARK_CACHE to a folder of yours"
+        )
+    return folder
 
 
 def _local_places(name: str) -> list[Path]:

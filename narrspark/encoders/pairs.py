@@ -7,16 +7,8 @@ from numpy.typing import NDArray
 
 from narrspark.encoders import int8_models, torch_models
 from narrspark.encoders.devices import CPU, Device
-from narrspark.encoders.models import resolve
 from narrspark.encoders.settings import EncoderSettings
 from narrspark.errors import NarrsparkError
-
-
-def prepare(settings: EncoderSettings) -> None:
-    """Download and convert the model now, so that workers find it ready."""
-    resolve(settings.model)
-    if settings.precision == "int8":
-        int8_models.converted(settings.model, "rerank")
 
 
 def relevance(

@@ -14,11 +14,11 @@ from narrspark.encoders.settings import EncoderSettings
 Vectors = NDArray[np.float32]
 
 
-def prepare(settings: EncoderSettings) -> None:
+def prepare(settings: EncoderSettings, *, task: torch_models.Task = "embed") -> None:
     """Download and convert the model now, so that workers find it ready."""
     resolve(settings.model)
     if settings.precision == "int8":
-        int8_models.converted(settings.model, "embed")
+        int8_models.converted(settings.model, task)
 
 
 def encode(texts: Sequence[str], settings: EncoderSettings, device: Device = CPU) -> Vectors:

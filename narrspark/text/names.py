@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 
 import numpy as np
@@ -37,13 +37,19 @@ class Cast:
 
     entities: tuple[Entity, ...]
     ids: Mapping[Name, str]
+    _marked: dict[str, str] = field(default_factory=dict, repr=False, compare=False)
 
     def mark(self, text: str) -> str:
         """The text with each capitalised name replaced by its entity's id."""
-        return _RUN.sub(self._mark_run, text)
+        return _RUN.sub(self._recall, text)
 
-    def _mark_run(self, run: re.Match[str]) -> str:
-        words = WORD.findall(run[0])
+    def _recall(self, run: re.Match[str]) -> str:
+        if run[0] not in self._marked:
+            self._marked[run[0]] = self._mark_run(run[0])
+        return self._marked[run[0]]
+
+    def _mark_run(self, run: str) -> str:
+        words = WORD.findall(run)
         marked = []
         while words:
             for size in range(min(len(words), MAX_NAME_WORDS), 0, -1):

@@ -5,19 +5,14 @@ from dataclasses import asdict
 from pathlib import Path
 
 from narrspark.alignment import best_match, constants, paper
-from narrspark.alignment.settings import PRESETS, AlignSettings
+from narrspark.alignment.settings import PRESETS
 from narrspark.encoders.devices import CPU
 from narrspark.evaluation.links import read_gold
 from narrspark.text.names import find_cast
 from tests.benchmarks.gold_films import data_folder, gold_films, vectors_for
 from tests.benchmarks.link_fitting import Recipe, examples_for, fit_chosen, fit_order, fit_soft
 
-VARIANTS = (
-    PRESETS["fast"],
-    PRESETS["default"],
-    PRESETS["accurate"],
-    AlignSettings(embeddings=False, reranker=PRESETS["accurate"].reranker),
-)
+VARIANTS = (PRESETS["fast"], PRESETS["default"], PRESETS["accurate"])
 
 
 def paper_links(film, settings=PRESETS["paper"]):

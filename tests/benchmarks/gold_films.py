@@ -40,10 +40,19 @@ def gold_films(data):
     return [GoldFilm(n, films[n], gold) for n, gold in read_gold(data / "labels/gold").items()]
 
 
-def vectors_for(film, settings):
-    """As `align_film` would encode them, but only once for each film and encoder."""
-    texts = tuple(passage.text for passage in passages_to_embed(film, settings))
-    return _encode(texts, settings.encoder) if texts else None
+def vectors_for(film, settings, *, same_script=None):
+    """As `align_film` would encode them, but only once for each film and encoder.
+
+    Given a film with the `same_script`, only the summary is encoded anew.
+    """
+    passages = passages_to_embed(film, settings)
+    if not passages:
+        return None
+    if same_script is None:
+        return _encode(tuple(passage.text for passage in passages), settings.encoder)
+    summary = tuple(passage.text for passage in passages if passage.scene_index is None)
+    script = vectors_for(same_script, settings)[len(summary) - len(passages) :]
+    return np.vstack([_encode(summary, settings.encoder), script])
 
 
 @cache

@@ -79,8 +79,8 @@ def fit_order(golds):
     return Order(tuple(jumps), absent=round(float(np.mean(unlinked)), 3))
 
 
-def example(film, links, settings, order, planted=()):
-    story = read_story(film, vectors_for(film, settings))
+def example(film, links, settings, order, *, original=None, planted=()):
+    story = read_story(film, vectors_for(film, settings, same_script=original))
     truth = np.zeros((len(film.scenes), len(film.sentences)), dtype=bool)
     truth[tuple(np.array(sorted(links)).T)] = True
     found = signals(story)
@@ -108,6 +108,7 @@ def with_planted(gold_film, donors, settings, order):
         {(scene, moved[sentence]) for scene, sentence in gold_film.gold.links},
         settings,
         order,
+        original=film,
         planted=[new for new, (old, _) in enumerate(sentences) if old is None],
     )
 

@@ -16,7 +16,6 @@ from tests.unit.stories import HARBOUR, LINKS, SCENES, SUMMARY, film, scene
 METHODS = PRESETS | {
     "best_match": AlignSettings(method="best_match"),
     "highs": override(PRESETS["paper"], {"paper.solver": "highs"}),
-    "reranked_words": override(PRESETS["accurate"], {"embeddings": False}),
 }
 ODD_FILMS = {
     "one of each": film([scene("A storm wrecks the trawler.")], ["A storm wrecks a trawler."]),
@@ -151,5 +150,7 @@ def test_settings_name_their_models():
     changes = {"paper.similarity": "w2v * bm25", "paper.word_vectors": "words.bin"}
     with_file = override(PRESETS["paper"], changes)
     assert (with_file.paper.similarity, with_file.models()) == ("bm25*w2v", ("words.bin",))
+    with pytest.raises(UsageError, match="needs embeddings"):
+        override(PRESETS["accurate"], {"embeddings": False})
     with pytest.raises(UsageError, match="bm25, sts, w2v, bert"):
         override(PRESETS["paper"], {"paper.similarity": "bm25+sts"})

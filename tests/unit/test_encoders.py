@@ -158,6 +158,17 @@ def test_a_model_that_cannot_be_had_gets_a_remedy(monkeypatch, tmp_path):
         encode(["fog"], EncoderSettings(model=str(tmp_path)))
 
 
+def test_the_cache_moves_when_home_cannot_hold_it(monkeypatch, tmp_path):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("NARRSPARK_CACHE", str(tmp_path / "file"))
+    with pytest.raises(NarrsparkError, match="NARRSPARK_CACHE"):
+        models.cache_folder()
+    monkeypatch.delenv("NARRSPARK_CACHE")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "file"))
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    assert models.cache_folder().parent == tmp_path
+
+
 def test_an_unusable_gpu_is_an_error(int8):
     with pytest.raises(NarrsparkError, match="GPU 99 was assigned"):
         encode(TEXTS, int8, Device(gpu="99"))
