@@ -36,7 +36,7 @@ _SPACE_FROM_TOKENIZING = re.compile(
 def read_corpus_xml(text: str, path: str, limits: Limits) -> list[Element]:
     roles = _SCRIPTBASE_ROLES if _SCRIPTBASE_TAG.search(text) else _MOVIESUM_ROLES
     # Beside each word, ScriptBase keeps its lemma and tags, which are not text.
-    texts = {"word", "stageDirection"} if "</word>" in text else set()
+    texts = {"word"} if "</word>" in text else set()
     blocks = read_blocks(text, path, limits, Tags(blocks={"scene", *roles}, texts=texts))
     return to_elements(part for block in blocks for part in _parts(block, roles))
 
@@ -47,7 +47,8 @@ def _parts(block: Block, roles: dict[str, Role]) -> Iterator[Part]:
         return
     if speaker := block.attributes.get("speaker"):
         yield Part("cue", speaker, block.start_line, block.start_line)
-    yield Part(roles[block.tag], _untokenized(block.pieces), block.start_line, block.end_line)
+    text = _untokenized(block.pieces or block.loose_pieces)
+    yield Part(roles[block.tag], text, block.start_line, block.end_line)
 
 
 def _untokenized(pieces: list[str]) -> str:

@@ -9,9 +9,8 @@ import ftfy.fixes
 
 from narrspark.errors import InputError
 
-# Latin-1 takes the five bytes that cp1252 leaves undefined; ftfy then reads it as cp1252.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
-_UNMARKED_UTF16 = ["utf_16_le", "utf_16_be"]
+# In order of preference. Latin-1 takes the five bytes that cp1252 lacks; ftfy mends the rest.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
 _SAMPLE = 65536
 _MAX_CONTROL_SHARE = 0.04
 
@@ -22,21 +21,25 @@ _OTHER_FORMATS = {
     b"{\\rtf": "an RTF document",
     b"\x1f\x8b": "gzip-compressed data",
 }
+_LEFTOVER_BYTE = re.compile("[\x80-\x9f]")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1f\x7f\ufeff]")
-_MAYBE_MOJIBAKE = re.compile("[\x80-\x9f\xc2-\xf4]")
+# UTF-8 read as cp1252, or cp1252 read as Latin-1.
+_MAYBE_MOJIBAKE = re.compile("[ÂÃÄÅÎÏÐÑ×ØÙ][^\x00-\x7f]|[ÂÃ] |[à-ô][^\x00-\x7f]{2}|â€|[\x80-\x9f]")
 
 
 def detect_encoding(data: bytes) -> str:
-    """The codec for UTF-8, UTF-16, UTF-32 or cp1252 text. Any bytes decode with the answer."""
-    # Without its zero bytes as evidence, UTF-16 would also fit short cp1252 texts, as Chinese.
-    unmarked = _UNMARKED_UTF16 if data.count(0) > len(data) / 4 else []
-    match = charset_normalizer.from_bytes(
-        data,
-        cp_isolation=_ENCODINGS + unmarked,
-        threshold=float("inf"),
-        preemptive_behaviour=False,
-    ).best()
-    return match.encoding if match else "latin_1"
+    """The codec for UTF-8, UTF-16 or cp1252 text. Any bytes decode with the answer."""
+    # UTF-16 without a BOM is offered only on evidence: nearly any bytes would pass as Chinese.
+    sample = data[:_SAMPLE]
+    high_bytes = {"utf_16_le": sample[1::2], "utf_16_be": sample[::2]}
+    unmarked = [name for name, high in high_bytes.items() if high.count(0) > len(high) / 2]
+    candidates = unmarked + _ENCODINGS
+    matches = charset_normalizer.from_bytes(
+        data, cp_isolation=candidates, threshold=float("inf"), preemptive_behaviour=False
+    )
+    # The library's own ranking would read some valid UTF-8 as cp1252.
+    fitting = {name for match in matches for name in match.could_be_from_charset}
+    return next((name for name in candidates if name in fitting), _ENCODINGS[-1])
 
 
 def decode(data: bytes, path: str) -> str:
@@ -62,10 +65,14 @@ def mended(text: str) -> str:
     if text.isascii():
         return text
     lines = (
-        line if line.isascii() or not _MAYBE_MOJIBAKE.search(line) else ftfy.fix_encoding(line)
+        _mended_line(line) if not line.isascii() and _MAYBE_MOJIBAKE.search(line) else line
         for line in text.split("\n")
     )
     return unicodedata.normalize("NFC", "\n".join(lines))
+
+
+def _mended_line(line: str) -> str:
+    return _LEFTOVER_BYTE.sub("", ftfy.fix_encoding(line))
 
 
 def split_lines(text: str) -> list[str]:

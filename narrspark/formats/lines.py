@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-_INVISIBLE = re.compile("[\u200b-\u200d\u2060\xad]")
+_INVISIBLE = re.compile("[\u200b-\u200d\u2060\ufeff\xad]")
 _ODD_SPACE = re.compile("[\xa0\u2000-\u200a\u202f\u3000\v\u2028\u2029]")
 _LOUD = re.compile(r"(?:Ma?c|D[eiu]|L[ae]|Mrs?\. |Dr\. |\d+[a-z]{1,2} )?(?:[^a-z]{3}|[^a-z]{1,2}$)")
 _BROKEN_WORD = re.compile(r"(?<=[^\W\d]-)\n(?=[a-z])")

@@ -51,6 +51,7 @@ def _elements(data: bytes, path: str, limits: Limits) -> Sequence[Element]:
     if path.lower().endswith((".fountain", ".spmd")):
         return read_fountain(text)
     if has_markup(text):
+        _check_length(len(text), text.count("<"), path, limits)
         return read_rows(page_rows(text))
     if looks_like_fountain(text):
         return read_fountain(text)

@@ -23,11 +23,14 @@ class Tags:
 
 @dataclass(slots=True)
 class Block:
+    """`pieces` is the text in its text elements; `loose_pieces` is any directly inside it."""
+
     tag: str
     attributes: dict[str, str]
     start_line: int
     end_line: int
     pieces: list[str] = field(default_factory=list)
+    loose_pieces: list[str] = field(default_factory=list)
 
 
 def read_blocks(text: str, path: str, limits: Limits, tags: Tags) -> list[Block]:
@@ -83,8 +86,11 @@ class _Collector:
     def _text(self, text: str) -> None:
         if self.skipped_depth or not self.open_blocks:
             return
-        if not self.tags.texts or self.open_tags[-1] in self.tags.texts:
-            self.open_blocks[-1].pieces.append(text)
+        block, tag = self.open_blocks[-1], self.open_tags[-1]
+        if not self.tags.texts or tag in self.tags.texts:
+            block.pieces.append(text)
+        elif tag == block.tag and not text.isspace():
+            block.loose_pieces.append(text)
 
     def _refuse_entity(self, name: str, *_: object) -> None:
         raise InputError(

@@ -13,7 +13,9 @@ from narrspark.sources.listing import Folder, Folders, Found, base_name, film, n
 ALPHA, J = "scriptbase_alpha", "scriptbase_j"
 
 _DEEPEST_FILM = 4
-_TEXT_SUFFIXES = (".txt", ".fountain", ".spmd", ".fdx", ".pdf", ".html", ".htm", ".xml")
+_DOCUMENT_SUFFIXES = (
+    ".txt", ".fountain", ".spmd", ".fdx", ".pdf", ".html", ".htm", ".xml", ".docx", ".rtf", ".zip",
+)  # fmt: skip
 _NOT_FILMS = ("readme", "license", "licence", "copying", "notice")
 _UNPAIRED = "unpaired: a film is a folder that holds script.<ext> and summary.txt"
 
@@ -48,11 +50,13 @@ def films_at(location: str, folders: Folders) -> Iterator[Found]:
     """The films in a folder or an archive that the user named."""
     parent = location.rpartition("/")[0]
     if base_name(parent) == J:
-        alpha = _by_id(_titles(_alpha_beside(parent, folders), folders))
+        alpha = _alpha_beside(parent, folders)
         yield _joined(_title(location, folders), alpha)
     elif base_name(location) == J:
-        alpha = _by_id(_titles(_alpha_beside(location, folders), folders))
+        alpha = _alpha_beside(location, folders)
         yield from (_joined(title, alpha) for title in _titles(folders.list(location), folders))
+    elif base_name(location) == ALPHA:
+        yield from (title.found() for title in _titles(folders.list(location), folders))
     elif archive_title(location):
         yield _title(location, folders).found()
     else:
@@ -83,17 +87,13 @@ def _collection(folder: Folder, folders: Folders, depth: int) -> Iterator[Found]
         return
     for name in folder.folders:
         yield from _search(folder.join(name), folders, depth=depth + 1)
-    unpacked = set(map(nfc, folder.folders))
-    loose = []
     for name in folder.files:
-        if (title := archive_title(name)) and nfc(title) not in unpacked:
+        if archive_title(name):
             yield _title(folder.join(name), folders).found()
-        elif name.lower().endswith(_TEXT_SUFFIXES) and not _is_incidental(name):
-            loose.append(name)
-    # Loose files are films of their own only at the top; below it they make up one film.
-    for name in loose:
-        owner = _stem(name) if depth == 0 else base_name(folder.path)
-        yield rejection(owner, folder.join(name), _UNPAIRED)
+        elif name.lower().endswith(_DOCUMENT_SUFFIXES) and not _is_incidental(name):
+            # A loose file is a film of its own only at the top; below, its folder is the film.
+            owner = _stem(name) if depth == 0 else base_name(folder.path)
+            yield rejection(owner, folder.join(name), _UNPAIRED)
 
 
 def _stem(name: str) -> str:
@@ -103,7 +103,7 @@ def _stem(name: str) -> str:
 
 
 def _is_incidental(name: str) -> bool:
-    is_hidden = name.startswith(".") and not name.lower().endswith(_TEXT_SUFFIXES)
+    is_hidden = name.startswith(".") and not name.lower().endswith(_DOCUMENT_SUFFIXES)
     return is_hidden or _stem(name).lower() in _NOT_FILMS
 
 
@@ -170,12 +170,12 @@ def _scriptbase(checkout: Folder, subfolders: dict[str, str], folders: Folders) 
             yield title.found()
 
 
-def _alpha_beside(j_path: str, folders: Folders) -> Folder:
+def _alpha_beside(j_path: str, folders: Folders) -> dict[str, list[_Title]]:
     path = f"{j_path.rpartition('/')[0]}/{ALPHA}"
     try:
-        return folders.list(path)
+        return _by_id(_titles(folders.list(path), folders))
     except InputError:
-        return Folder(path)
+        return {}
 
 
 def _titles(half: Folder, folders: Folders) -> list[_Title]:

@@ -18,9 +18,10 @@ from narrspark.sources.manifest_rows import Row, as_bytes, read_rows
 # Each in order of preference, in lower case and without spaces, hyphens and underscores.
 _ID_COLUMNS = ("movieid", "id", "filmid")
 _TITLE_COLUMNS = ("title", "moviename", "movie", "film", "name")
+_FORMS = ("path", "file", "text", "")
 _TEXT_COLUMNS: dict[Member, tuple[str, ...]] = {
-    member: tuple(name + form for name in names for form in ("path", "file", "text", ""))
-    for member, names in (("script", ("script", "screenplay")), ("summary", ("summary", "plot")))
+    "script": tuple(name + form for name in ("script", "screenplay") for form in _FORMS),
+    "summary": tuple(name + form for name in ("summary", "plot") for form in _FORMS),
 }
 _LOOKS_LIKE_PATH = re.compile(
     r"\S*/\S+|[^\r\n]*\.(?:txt|md|html?|fountain|spmd|fdx|pdf|xml|gz|tgz|docx?|rtf)", re.IGNORECASE

@@ -91,6 +91,12 @@ def test_inputs_with_one_id_are_all_named(tmp_path):
     assert rejections[1].path in rejections[0].reason
 
 
+def test_an_archive_and_a_folder_of_one_name_clash(tmp_path):
+    films, rejections = find(write_tree(tmp_path, film("a") | {"a.tar.gz": PACKED}))
+    assert not films
+    assert "duplicate id" in rejections["a"]
+
+
 def test_neither_a_looping_link_nor_a_pipe_hangs(tmp_path):
     write_tree(tmp_path, {"a/summary.txt": SUMMARY})
     os.mkfifo(tmp_path / "a/script.txt")
@@ -139,6 +145,7 @@ def test_scriptbase(tmp_path, place, form):
     assert rejections == {"Only: J": "unpaired: scriptbase_alpha has no plot for this title"}
     assert find(f"{place}/scriptbase_alpha", f"{place}/scriptbase_j")[0] == films
     assert find(f"{place}/scriptbase_j")[0] == {"Amélie": films["Amélie"]}
+    assert set(find(f"{place}/scriptbase_alpha")[0]) == set(films)
     assert sorted(tmp_path.rglob("*")) == before
 
 

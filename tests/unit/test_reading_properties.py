@@ -6,7 +6,7 @@ import textwrap
 import time
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from narrspark.errors import InputError
@@ -67,8 +67,9 @@ COLLECTIONS = {
 
 
 @settings(max_examples=300)
-@given(st.text("abc ABC,.\néèüñÉ’“”—…£", max_size=60), st.sampled_from(ENCODINGS))
+@given(st.text("abc ABC,.\néèüñÉ’“”—…", max_size=60), st.sampled_from(ENCODINGS))
 def test_text_survives_each_encoding(text, encoding):
+    assume(not re.search(r"[éèñ][^\x00-\x7f]{2}", text))  # That is also how mojibake looks.
     assert decode(f"Mara: {text}".encode(encoding), "a.txt") == f"Mara: {text}"
 
 

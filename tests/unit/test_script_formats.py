@@ -193,6 +193,7 @@ def test_bad_input_is_refused_with_its_cause(cause):
         ("max_characters", 100, SAVED_AS["script.pdf"]),
         ("max_lines", 5, TYPED),
         ("max_lines", 5, fdx()),
+        ("max_lines", 5, "Wind.<br>" * 9),
         ("max_xml_elements", 5, fdx()),
     ],
     ids=lambda value: str(value)[:16],
