@@ -21,6 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from narrspark.cli.jobs import job_session
     from narrspark.cli.tour import print_tour
+    from narrspark.evaluation.links import read_gold
     from narrspark.locations import absolute, is_remote
     from narrspark.report.site import write_report
     from narrspark.warehouse.reader import open_warehouse
@@ -36,9 +37,10 @@ def run(args: argparse.Namespace) -> int:
             job_args.format, job_args.verbose = args.format, args.verbose
             if status := command.run(job_args):
                 return int(status)
+        labels = {name: gold.links for name, gold in read_gold(sample / "labels").items()}
     snapshot = open_warehouse(args.out)
     print_tour(snapshot)
-    index = write_report(snapshot, Path(absolute(args.out), "report"))
+    index = write_report(snapshot, Path(absolute(args.out), "report"), gold=labels)
     print(f'Next: narrspark search {args.out} "two people fall in love"')
-    print(f"Open the report: {index.as_uri()}")
+    print(f"Open the report, whose gold links are model-labelled: {index.as_uri()}")
     return 0

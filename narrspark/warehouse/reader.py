@@ -48,8 +48,11 @@ class Snapshot:
                 columns=None if columns is None else list(columns),
                 filter=filter,
                 batch_size=_VECTOR_BATCH_ROWS if name == EMBEDDINGS.name else _BATCH_ROWS,
-                batch_readahead=2,
+                # Reading ahead would hold whole files of vectors in memory.
+                batch_readahead=1,
                 fragment_readahead=1,
+                fragment_scan_options=ds.ParquetFragmentScanOptions(pre_buffer=False),
+                use_threads=False,
             ):
                 yield from batch.to_pylist()
         except (OSError, pa.ArrowInvalid) as error:

@@ -26,7 +26,7 @@ def test_each_commands_help_has_an_example_that_parses(command, capsys):
     examples = capsys.readouterr().out.partition("example:\n")[2].splitlines()
     assert examples
     for example in examples:
-        assert build_parser().parse_args(shlex.split(example)[1:]).run
+        assert build_parser().parse_args(shlex.split(example.partition(" > ")[0])[1:]).run
 
 
 def test_help_lists_the_real_presets():
