@@ -159,6 +159,9 @@ def _inline_cast(lines: list[Line], block_cues: int, turns: Counter[str]) -> fro
         for name, count in names.items()
         if in_capitals(name) or (count > 1 and name.istitle())
     }
-    if block_cues < _MIN_CUES_TO_SIFT or sum(speakers.values()) >= block_cues:
+    if speakers and sum(speakers.values()) >= block_cues:
+        is_title_case = not all(map(in_capitals, speakers))
+        return frozenset(x for x in names if x in speakers or (is_title_case and x.istitle()))
+    if block_cues < _MIN_CUES_TO_SIFT:
         return frozenset(speakers)
     return frozenset(name for name in speakers if name in turns)

@@ -22,6 +22,7 @@ _XML_ROOT = re.compile(
     re.DOTALL | re.IGNORECASE,
 )
 _SCENE_TAG = re.compile(r"<scene[\s>]")
+_NOT_TEXT_SUFFIXES = (".pdf", ".fdx", ".xml")
 _HEAD = 1024
 
 
@@ -47,7 +48,16 @@ def _elements(data: bytes, path: str, limits: Limits) -> Sequence[Element]:
         case str(root):
             raise InputError(path, f"XML of an unknown or malformed kind, with the root <{root}>")
     _check_length(len(text), text.count("\n"), path, limits)
-    text = mended(text)
+    elements = _text_elements(mended(text), path, limits)
+    is_all_action = all(element.kind == "action" for element in elements)
+    # A failed download leaves an error page under the name that was asked for.
+    if elements and is_all_action and path.lower().endswith(_NOT_TEXT_SUFFIXES):
+        claimed = path.rpartition(".")[2].upper()
+        raise InputError(path, f"not a valid {claimed} file, and its text is no screenplay")
+    return elements
+
+
+def _text_elements(text: str, path: str, limits: Limits) -> list[Element]:
     if path.lower().endswith((".fountain", ".spmd")):
         return read_fountain(text)
     if has_markup(text):

@@ -203,6 +203,12 @@ def test_limits_name_themselves(limit, value, content):
         read(content, **{limit: value})
 
 
+def test_a_misnamed_file_is_refused_only_if_it_is_no_screenplay():
+    assert story(TYPED, "script.pdf") == STORY
+    with pytest.raises(InputError, match="not a valid PDF file"):
+        read(web_page("<p>This page was not found.</p>"), "script.pdf")
+
+
 def test_a_pdf_that_balloons_or_hangs_is_refused():
     # Each of 3,000 calls of the form draws it anew: 30 million strings from a small file.
     drawing = b"BT /F 9 Tf (ha) Tj ET " * 10_000

@@ -214,6 +214,11 @@ def test_inline_speeches():
     ]
 
 
+def test_inline_speeches_in_title_case():
+    text = "Mara: Row.\nTom: I am.\nMara: Faster.\nOld Sailor: Help!"
+    assert [speaker for _, speaker, _ in story(text)] == ["Mara", "Tom", "Mara", "Old Sailor"]
+
+
 def test_dual_dialogue():
     columns = f"\n{'':8}{'MARA':30}TOM\n  {'Pull it in,':30}I can't!\n  now!\n\nThe rope snaps.\n"
     assert story(TYPED + columns)[-3:] == [
