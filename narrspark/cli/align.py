@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace, *, embed_only: bool = False) -> int:
     from narrspark.alignment.film import prepare
     from narrspark.alignment.settings import PRESETS
-    from narrspark.cli.jobs import check_warehouse, conclude, job_settings, running_job
+    from narrspark.cli.jobs import check_warehouse, conclude, job_settings, print_some, running_job
     from narrspark.sources.films import find_films
     from narrspark.spark.film_job import FilmJob
 
@@ -33,10 +33,18 @@ def run(args: argparse.Namespace, *, embed_only: bool = False) -> int:
     if sources:
         prepare(settings)
     with running_job(args, "embed" if embed_only else "align", settings, run_settings) as job:
-        FilmJob(job, settings, embed_only=embed_only).run(sources, unlisted)
+        films = FilmJob(job, settings, embed_only=embed_only)
+        films.run(sources, unlisted)
     counts = job.counts
     if embed_only:
         stored = counts["done"] - counts["embedded"] + counts["unchanged"]
         return conclude(job, args, f"Films: {counts['embedded']:,} embedded, {stored:,} unchanged")
+    advice = "--collection keeps namesakes apart"
+    print_some(
+        [
+            f"{name} replaces the film from {path}; {advice}"
+            for name, path in films.displaced.items()
+        ]
+    )
     aligned = f"{counts['done']:,} aligned with {counts['links']:,} links"
     return conclude(job, args, f"Films: {aligned}, {counts['unchanged']:,} unchanged")

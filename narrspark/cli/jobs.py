@@ -11,7 +11,7 @@ from pydantic import create_model
 
 from narrspark.cli.options import spark_conf
 from narrspark.locations import absolute
-from narrspark.records import Rejection
+from narrspark.report.cells import printable
 from narrspark.settings import S, Settings, choose_preset, override, read_config
 from narrspark.spark.gpus import await_gpus
 from narrspark.spark.job import Job
@@ -22,7 +22,7 @@ from narrspark.warehouse.writer import open_writer, planned_manifest
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
 
-_REJECTIONS_SHOWN = 20
+_NOTICES_SHOWN = 20
 
 
 def job_settings(
@@ -68,7 +68,8 @@ def conclude(job: Job, args: argparse.Namespace, summary: str) -> int:
 
     A run that counted nothing as "done" or "unchanged" has failed.
     """
-    print_rejections(job.rejections)
+    rejected = [f"rejected {rejection.path}: {rejection.reason}" for rejection in job.rejections]
+    print_some(rejected, rest=", all in the table `rejections`")
     seconds = (datetime.now(UTC) - job.started_at).total_seconds()
     print(f"{summary}, {len(job.rejections):,} rejected, in {seconds:.0f} s.")
     print(f"Warehouse: {args.out} ({job.writer.format})")
@@ -76,9 +77,9 @@ def conclude(job: Job, args: argparse.Namespace, summary: str) -> int:
     return 1 if not processed or (args.strict and job.rejections) else 0
 
 
-def print_rejections(rejections: Sequence[Rejection]) -> None:
-    for rejection in rejections[:_REJECTIONS_SHOWN]:
-        print(f"rejected {rejection.path}: {rejection.reason}", file=sys.stderr)
-    if len(rejections) > _REJECTIONS_SHOWN:
-        more = len(rejections) - _REJECTIONS_SHOWN
-        print(f"and {more:,} more, all in the table `rejections`", file=sys.stderr)
+def print_some(notices: Sequence[str], *, rest: str = "") -> None:
+    """The first of what may be thousands of notices, on stderr."""
+    for notice in notices[:_NOTICES_SHOWN]:
+        print(printable(notice), file=sys.stderr)
+    if len(notices) > _NOTICES_SHOWN:
+        print(f"and {len(notices) - _NOTICES_SHOWN:,} more{rest}", file=sys.stderr)

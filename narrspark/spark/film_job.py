@@ -39,6 +39,8 @@ class FilmJob:
         models = map(fingerprint, settings.models())
         self._method = work_key(code_digest(), settings.digest(), *models)
         self._keys: dict[str, str] = {}
+        self.displaced: dict[str, str] = {}
+        """By id, the scripts elsewhere whose stored results this run's namesakes replace."""
 
     def run(self, sources: Sequence[FilmSource], unlisted: Sequence[Rejection]) -> None:
         """`unlisted` are the inputs that listing already turned away."""
@@ -56,8 +58,8 @@ class FilmJob:
         stage = digest_films(self._frame(sources), self._settings.limits)
         rows = self._job.compute(stage, f"check {_films(sources)}", *stage.columns)
         self._keys |= {r.movie_id: work_key(self._method, r.digest) for r in rows if r.digest}
-        unreadable = _rejections(rows)
-        self._reject(unreadable, drop=[rejection.title_id for rejection in unreadable])
+        # A file that cannot be read may not have changed, so an outage deletes no results.
+        self._reject(_rejections(rows), drop=[])
 
     def _set_aside_unchanged(self, sources: Sequence[FilmSource]) -> list[FilmSource]:
         """Return the films that need work. One that only moved gets its new paths."""
@@ -65,11 +67,13 @@ class FilmJob:
         changed, unchanged, moved = [], [], []
         for source in sources:
             row = stored.get(source.movie_id)
+            script, summary = film_paths(source)
             if row is None or row["work_key"] != self._keys[source.movie_id]:
                 changed.append(source)
+                if row and row["script_path"] != script:
+                    self.displaced[source.movie_id] = row["script_path"]
                 continue
             unchanged.append(source.movie_id)
-            script, summary = film_paths(source)
             now = {**row, "title": source.title, "script_path": script, "summary_path": summary}
             if now != row:
                 moved.append(now)

@@ -141,6 +141,15 @@ def test_only_a_film_that_keeps_crashing_its_worker_is_rejected(cli, films, tmp_
     assert_same_links(stored, [x for x in plain_links(films, "fast") if x["movie_id"] == STROKES])
 
 
+def test_a_namesake_from_another_run_is_never_replaced_silently(cli, films, tmp_path):
+    options = ("--out", tmp_path / "wh", *FAST, *PARQUET)
+    other = shutil.copytree(films / STORAGE, tmp_path / FERRY)
+    cli("align", films / FERRY, *options)
+    assert f"{FERRY} replaces the film from {films}" in cli("align", other, *options)[2]
+    cli("align", films / FERRY, "--collection", "old", *options)
+    assert ids(tmp_path / "wh") == [FERRY, f"old/{FERRY}"]
+
+
 def test_a_run_with_nothing_to_process_fails(cli, tmp_path):
     status, _, err = cli("align", tmp_path / "typo", "--out", tmp_path / "wh", *FAST, *PARQUET)
     assert status == 1
