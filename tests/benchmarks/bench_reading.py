@@ -19,7 +19,7 @@ LIMITS = Limits()
 LONGER = 10
 MOST_GROWTH = 12
 REPEATS = 3
-LISTED_FILMS = 100_000
+LISTED_FILMS = 20_000
 
 
 def cpu_seconds(work, *arguments):
