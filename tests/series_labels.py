@@ -8,8 +8,9 @@ from pathlib import Path
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import StandardScaler
 
-from narrspark.evaluation.recaps import read_gold, score_recaps
+from narrspark.evaluation.recaps import MIN_QUOTES, WordIndex, read_gold, score_recaps
 from narrspark.formats.limits import Limits
 from narrspark.recap.briefs import brief_episodes
 from narrspark.recap.methods import as_pick, greedy, make_recap
@@ -59,18 +60,26 @@ class LabelledSeries:
         return json.loads(path.read_text())
 
     @cached_property
-    def paths(self):
-        return {s.episode_id: str(next(iter(s.files.values()))) for s in self.sources}
+    def texts(self):
+        quoted = {recap.previous for recap in self.gold.values()}
+        paths = {s.episode_id: str(next(iter(s.files.values()))) for s in self.sources}
+        return {episode_id: WordIndex(paths[episode_id]) for episode_id in quoted}
 
-    def labelled(self, briefs=None):
-        return [b for b in briefs or self.briefs if b.episode.episode_id in self.gold]
+    def to_score(self, briefs=None):
+        """The briefs whose recaps count for moment recall."""
+        gold = {
+            episode_id
+            for episode_id, recap in self.gold.items()
+            if sum(quote.episode == recap.previous for quote in recap.quotes) >= MIN_QUOTES
+        }
+        return [b for b in briefs or self.briefs if b.episode.episode_id in gold]
 
     def picks(self, settings=SCORED, briefs=None):
-        return {b.episode.episode_id: make_recap(b, settings).picks for b in self.labelled(briefs)}
+        return {b.episode.episode_id: make_recap(b, settings).picks for b in self.to_score(briefs)}
 
     def score(self, picks, season=None):
         gold = [g for g in self.gold.values() if season in (None, season_of(g.episode))]
-        return score_recaps(picks, gold, self.paths)
+        return score_recaps(picks, gold, self.texts)
 
     def recall(self, picks, season=None):
         return self.score(picks, season)["moment_recall"]
@@ -93,7 +102,7 @@ class LabelledSeries:
     def examples(self):
         """By episode: the features of the dialogue before it, and whether its recap quotes each."""
         found = {}
-        for brief in self.labelled():
+        for brief in (b for b in self.briefs if b.episode.episode_id in self.gold):
             recap, moments = self.gold[brief.episode.episode_id], brief.previous.moments
             quotes = [quote for quote in recap.quotes if quote.episode == recap.previous]
             if quotes:
@@ -109,7 +118,7 @@ class LabelledSeries:
 
 def fit_weights(examples):
     table, quoted = map(np.concatenate, zip(*examples, strict=True))
-    spread = table.std(axis=0)
+    spread = StandardScaler().fit(table).scale_
     model = LogisticRegression(C=0.05, solver="newton-cholesky").fit(table / spread, quoted)
     return dict(zip(WEIGHTS, model.coef_[0] / spread, strict=True))
 
@@ -124,7 +133,7 @@ def held_out_picks(series, everything, *, by_season):
             for episode_id, example in other.examples.items()
             if other is not series or (by_season and season_of(episode_id) != season)
         )
-        for brief in series.labelled():
+        for brief in series.to_score():
             if season_of(brief.episode.episode_id) == season:
                 chosen = greedy(
                     thread_candidates(brief.previous, brief, SCORED, weights), SCORED.budget

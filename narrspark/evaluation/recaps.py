@@ -79,16 +79,18 @@ def evaluate_recaps(
     """Scores one series: the one given, the only one, or the gold file's namesake."""
     gold = read_gold(gold_path)
     own = pc.field("series_id") == _choose_series(snapshot, gold_path, series_id)
-    paths = {
-        row["episode_id"]: path
+    quoted = {recap.previous for recap in gold}
+    texts = {
+        row["episode_id"]: WordIndex(path)
         for row in snapshot.rows(EPISODES.name, filter=own)
-        if (path := row["transcript_path"] or row["subtitles_path"] or row["synopsis_path"])
+        if row["episode_id"] in quoted
+        and (path := row["transcript_path"] or row["subtitles_path"] or row["synopsis_path"])
     }
     picks = defaultdict(list)
     for row in snapshot.rows(RECAPS.name, [*(f.name for f in fields(Pick)), "episode_id"], own):
         episode_id = row.pop("episode_id")
         picks[episode_id].append(Pick(**row))
-    scores = score_recaps(picks, gold, paths)
+    scores = score_recaps(picks, gold, texts)
     if not scores["recaps"]:
         reason = f"none of its recaps quotes {MIN_QUOTES} lines from an episode in the warehouse"
         raise InputError(gold_path, reason)
@@ -110,26 +112,26 @@ def read_gold(path: str) -> list[GoldRecap]:
 
 
 def score_recaps(
-    picks: Mapping[str, Sequence[Pick]], gold: Sequence[GoldRecap], paths: Mapping[str, str]
+    picks: Mapping[str, Sequence[Pick]], gold: Sequence[GoldRecap], texts: Mapping[str, WordIndex]
 ) -> dict[str, float | int]:
     """Means over the recaps that quote two or more lines from the previous episode.
 
-    `picks` and `paths` are by episode. Recaps whose previous episode has no path are `skipped`.
+    `picks` and `texts` are by episode. Recaps whose previous episode has no text are `skipped`.
     """
     scores: defaultdict[str, list[float]] = defaultdict(list)
     skipped = 0
     for recap in gold:
         if sum(quote.episode == recap.previous for quote in recap.quotes) < MIN_QUOTES:
             continue
-        if recap.previous not in paths:
+        if recap.previous not in texts:
             skipped += 1
             continue
         scored = list(_within_budget(picks.get(recap.episode, ())))
-        texts = [" ".join(words) for _, words in scored]
-        found = {"moment_recall": _moment_recall(scored, recap, WordIndex(paths[recap.previous]))}
-        found |= rouge(texts, [" ".join(_words(quote.text)) for quote in recap.quotes])
+        picked = [" ".join(words) for _, words in scored]
+        found = {"moment_recall": _moment_recall(scored, recap, texts[recap.previous])}
+        found |= rouge(picked, [" ".join(_words(quote.text)) for quote in recap.quotes])
         if len(recap.descriptions) >= MIN_QUOTES:
-            described = rouge(texts, [" ".join(_words(text)) for text in recap.descriptions])
+            described = rouge(picked, [" ".join(_words(text)) for text in recap.descriptions])
             found |= {f"description_{name}": value for name, value in described.items()}
         for name, value in found.items():
             scores[name].append(value)

@@ -13,10 +13,11 @@ from narrspark.formats.episodes import Moment
 from narrspark.formats.transcripts_cast import display_name
 from narrspark.formats.transcripts_layout import Paragraph
 from narrspark.text.sentences import split_sentences
+from narrspark.text.tokens import content_words
 
 SCENE_SILENCE_MS = 4000
-# Where fewer cues than this end in punctuation, a cue's end also ends its sentence.
-PUNCTUATED_SHARE = 0.75
+# Where more cues than this end without punctuation, a cue's end also ends its sentence.
+MAX_UNPUNCTUATED_SHARE = 0.25
 MAX_SENTENCE_CHARACTERS = 200
 # How far past the last cue the next one's text is looked for.
 SEARCH_LINES = 200
@@ -79,9 +80,9 @@ def _pieces(cues: pysubs2.SSAFile, lines: Sequence[str]) -> Iterator[_Piece]:
             reach = range(index, min(index + SEARCH_LINES, len(lines)) if index else len(lines))
             wanted = _letters(row)
             index = next((i for i in reach if wanted in letters[i]), index)
-            start = cue.start + cue.duration * done // total
+            start = cue.start + (cue.end - cue.start) * done // total
             done += len(row)
-            end = cue.start + cue.duration * done // total
+            end = cue.start + (cue.end - cue.start) * done // total
             for text, new_voice, speaker in _voices(row):
                 name = speaker or cue.name or None
                 yield _Piece(index + 1, text, new_voice, name, start, end, ends_cue=done == total)
@@ -104,10 +105,8 @@ def _voices(row: str) -> Iterator[tuple[str, bool, str | None]]:
 
 def _speeches(pieces: Sequence[_Piece]) -> Iterator[list[_Piece]]:
     """Runs of pieces that a sentence spans."""
-    cue_ends = [piece.text for piece in pieces if piece.ends_cue]
-    punctuated = sum(not text[-1].isalnum() for text in cue_ends) >= PUNCTUATED_SHARE * len(
-        cue_ends
-    )
+    bare_ends = [piece.text[-1].isalnum() for piece in pieces if piece.ends_cue]
+    punctuated = sum(bare_ends) <= MAX_UNPUNCTUATED_SHARE * len(bare_ends)
     speech: list[_Piece] = []
     for piece in pieces:
         if speech and _ends_before(speech, piece, punctuated=punctuated):
@@ -121,11 +120,13 @@ def _speeches(pieces: Sequence[_Piece]) -> Iterator[list[_Piece]]:
 def _ends_before(speech: Sequence[_Piece], piece: _Piece, *, punctuated: bool) -> bool:
     last = speech[-1]
     trails_on = last.text.endswith(("...", "…")) and not piece.text[0].isupper()
+    first_word = piece.text.split()[0]
+    opens_sentence = first_word.istitle() and first_word != "I" and not content_words(first_word)
     return (
         piece.new_voice
         or piece.speaker not in (None, speech[0].speaker)
         or (bool(_FINISHED.search(last.text)) and not trails_on)
-        or (last.ends_cue and not punctuated and last.text[-1].isalnum())
+        or (last.ends_cue and last.text[-1].isalnum() and (opens_sentence or not punctuated))
         or piece.start_ms - last.end_ms > SCENE_SILENCE_MS
         or sum(len(earlier.text) for earlier in speech) > MAX_SENTENCE_CHARACTERS
     )

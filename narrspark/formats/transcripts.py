@@ -19,10 +19,12 @@ from narrspark.formats.transcripts_cleaning import (
     strip_markup,
 )
 from narrspark.formats.transcripts_layout import Paragraph, paragraphs
+from narrspark.formats.web_pages import page_rows
 from narrspark.records import Script
 from narrspark.text.sentences import split_sentences
 
-SCREENPLAY_SUFFIXES = frozenset({".fountain", ".fdx", ".pdf", ".xml"})
+SCREENPLAY_SUFFIXES = frozenset({".fountain", ".fdx", ".pdf", ".xml", ".spmd"})
+PAGE_SUFFIXES = frozenset({".html", ".htm"})
 # Credits are looked for in this many paragraphs at each end of the file.
 CREDITS_REACH = 40
 
@@ -42,14 +44,21 @@ class _Stretch:
 
 def read_transcript(data: bytes, path: str, limits: Limits) -> tuple[Moment, ...]:
     """An episode's sentences. There are none if the file holds only credits."""
-    if PurePosixPath(path).suffix.lower() in SCREENPLAY_SUFFIXES:
+    suffix = PurePosixPath(path).suffix.lower()
+    if suffix in SCREENPLAY_SUFFIXES:
         return _screenplay_moments(read_script(data, path, limits))
-    raw_lines = split_lines(strip_markup(decode(data, path)))
-    if _is_screenplay(raw_lines):
+    text = decode(data, path)
+    if len(text) > limits.max_characters:
+        raise limits.exceeded("max_characters", path, "the transcript is too long")
+    if suffix in PAGE_SUFFIXES:
+        rows = page_rows(text)
+    else:
+        rows = list(enumerate(split_lines(strip_markup(text)), start=1))
+    if _is_screenplay([line for _, line in rows]):
         return _screenplay_moments(read_script(data, path, limits))
-    lines = [" ".join(line.split()) for line in raw_lines]
-    cast = Cast(lines)
-    return tuple(_moments(_without_credits(list(paragraphs(lines, cast)), cast), cast))
+    rows = [(number, " ".join(line.split())) for number, line in rows]
+    cast = Cast([line for _, line in rows])
+    return tuple(_moments(_without_credits(list(paragraphs(rows, cast)), cast), cast))
 
 
 def _is_screenplay(lines: Sequence[str]) -> bool:

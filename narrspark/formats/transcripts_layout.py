@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from narrspark.formats.transcripts_cast import Cast, cue_of, is_personal
 from narrspark.formats.transcripts_cleaning import is_divider, opens_scene
@@ -36,11 +37,11 @@ class Paragraph:
         return self.lines[bisect_right(self.offsets, offset) - 1]
 
 
-def paragraphs(lines: Sequence[str], cast: Cast) -> Iterator[Paragraph]:
-    """A speaker on a line of its own becomes a `Name:` label in front of the speech."""
-    width = _wrap_width(lines)
+def paragraphs(rows: Sequence[tuple[int, str]], cast: Cast) -> Iterator[Paragraph]:
+    """`rows` are numbered lines. A speaker on a line of its own becomes a `Name:` label."""
+    width = _wrap_width([line for _, line in rows])
     current, awaits_speech = Paragraph(), False
-    for number, (previous, line) in enumerate(zip(["", *lines], lines, strict=False), start=1):
+    for (_, previous), (number, line) in pairwise([(0, ""), *rows]):
         if not line:
             continue
         divider = is_divider(line)

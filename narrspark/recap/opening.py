@@ -17,24 +17,26 @@ MIN_QUOTED_SHARE = 0.4
 # Recaps are looked for in this many spoken sentences.
 HEAD_SENTENCES = 100
 # A quoted word counts 1 for a recap, and a new word counts this much against one.
-NEW_WORD_COST = 0.45
-MIN_UNMARKED_QUOTES = 2
-MIN_UNMARKED_EVIDENCE = 12
+NEW_WORD_COST = 0.35
+MIN_QUOTES = 2
+MIN_EVIDENCE = 8
 # An announcement that comes later than this many spoken sentences follows a cold open.
 MAX_LEAD_IN = 6
 # The recap runs on to a pause or a scene break that comes within this many spoken sentences.
 MAX_RUN_ON = 4
+# The same, for a recap that is announced but quotes nothing that can be recognised.
 MAX_UNQUOTED_LENGTH = 25
 PAUSE_MS = 2000
 PREVIEW_SENTENCES = 30
 
+_TITLE = r"(?![a-z]+day\b)(?-i:[\"'“]?[A-Z])"
 _ANNOUNCEMENT = re.compile(
-    r"\W*(?:previously(?:\W*$|,? (?:on|in)\b)|last (?:time|week|season|episode),? on\b"
-    r"|(?:the )?story so far|recap\W*$|here'?s what you missed)",
+    rf"\W*(?:previously(?:\W*$|,? on\b|,? in {_TITLE})|last (?:time|week|season),? on {_TITLE}"
+    r"|(?:the )?story so far|recap\W*$)",
     re.IGNORECASE,
 )
 _PREVIEW = re.compile(
-    r"\W*(?:next (?:time|week),? on|on the next (?:episode|[A-Z])|scenes from (?:our|the) next)",
+    rf"\W*(?:next (?:time|week),? on {_TITLE}|(?:on|scenes from) (?:the|our) next episode)",
     re.IGNORECASE,
 )
 
@@ -87,19 +89,15 @@ def find_own_recap(moments: Sequence[Moment], earlier: SpokenSoFar) -> range:
     quoted = np.array([earlier.is_quoted(moments[index].text) for index in spoken])
     lengths = np.array([len(moments[index].text.split()) for index in spoken])
     evidence = np.cumsum(np.where(quoted, lengths, -NEW_WORD_COST * lengths))
-    if announced is None:
-        last = int(evidence.argmax())
-        convincing = evidence[last] >= MIN_UNMARKED_EVIDENCE
-        if not convincing or quoted[: last + 1].sum() < MIN_UNMARKED_QUOTES:
-            return range(0)
-        return range(start, _next_break(moments, spoken[last], MAX_RUN_ON) or spoken[last] + 1)
-    # After an announcement, the best end on a quotation wins however much new talk precedes it.
-    ends = np.flatnonzero(quoted[: 2 * MAX_UNQUOTED_LENGTH])
-    if not ends.size:
-        first_line = next((index for index in spoken if index > announced), announced)
-        return range(start, _next_break(moments, first_line, MAX_UNQUOTED_LENGTH) or announced + 1)
-    end = max(spoken[int(np.where(quoted, evidence, -np.inf).argmax())], announced)
-    return range(start, _next_break(moments, end, MAX_RUN_ON) or end + 1)
+    last = int(evidence.argmax())
+    convincing = evidence[last] >= MIN_EVIDENCE and quoted[: last + 1].sum() >= MIN_QUOTES
+    if announced is not None and not convincing:
+        end, reach = next((i for i in spoken if i > announced), announced), MAX_UNQUOTED_LENGTH
+    elif convincing:
+        end, reach = max(spoken[last], announced or 0), MAX_RUN_ON
+    else:
+        return range(0)
+    return range(start, _next_break(moments, end, reach) or end + 1)
 
 
 def _next_break(moments: Sequence[Moment], after: int, reach: int) -> int | None:

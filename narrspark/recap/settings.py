@@ -16,7 +16,9 @@ Views = Literal["des", "syn", "dial", "des+syn", "des+dial"]
 
 
 class ThreadSettings(Settings):
-    max_callbacks: int = Field(2, ge=0, description="picks from before the previous episode")
+    max_callbacks: int = Field(
+        default=2, ge=0, description="picks from before the previous episode"
+    )
 
 
 class TremSettings(Settings):
@@ -24,21 +26,23 @@ class TremSettings(Settings):
 
     current: Views = "des"
     next: Views = "des"
-    lambda_s: float = Field(1.0, ge=0, description="weight of concept coverage (CC)")
-    lambda_r: float = Field(1.0, ge=0, description="weight of sparse reconstruction (SR)")
-    gamma: float = Field(0.4, gt=0, description="sparsity of alpha")
-    theta: float = Field(10.0, gt=0, description="ridge penalty on W")
-    epsilon: float = Field(0.01, ge=0, description="change in W that ends Algorithm 2")
-    rounds: int = Field(5, ge=1, description="most rounds of Algorithm 2")
-    delta_seconds: float = Field(10.0, gt=0, description="reach of a description's dialogue")
-    word_vectors: str | None = Field(None, min_length=1, description="a word2vec file")
+    lambda_s: float = Field(default=1.0, ge=0, description="weight of concept coverage (CC)")
+    lambda_r: float = Field(default=1.0, ge=0, description="weight of sparse reconstruction (SR)")
+    gamma: float = Field(default=0.4, gt=0, description="sparsity of alpha")
+    theta: float = Field(default=10.0, gt=0, description="ridge penalty on W")
+    epsilon: float = Field(default=0.01, ge=0, description="change in W that ends Algorithm 2")
+    rounds: int = Field(default=5, ge=1, description="most rounds of Algorithm 2")
+    delta_seconds: float = Field(
+        default=10.0, gt=0, description="reach of a description's dialogue"
+    )
+    word_vectors: str | None = Field(default=None, min_length=1, description="a word2vec file")
 
 
 class RecapSettings(Settings):
     method: Method = "threads"
-    sentences: int | None = Field(None, gt=0)
-    words: int | None = Field(None, gt=0)
-    seconds: float | None = Field(None, gt=0)
+    sentences: int | None = Field(default=None, gt=0)
+    words: int | None = Field(default=None, gt=0)
+    seconds: float | None = Field(default=None, gt=0)
     lookahead: bool = True
     threads: ThreadSettings = ThreadSettings()
     trem: TremSettings = TremSettings()

@@ -16,7 +16,7 @@ from narrspark.recap.settings import RecapSettings
 from narrspark.records import Rejection
 from narrspark.sources.series import EpisodeSource, SeriesSource
 from narrspark.sources.series_episodes import EMPTY, unused_files
-from narrspark.spark import series_stages as stages
+from narrspark.spark import series_steps as steps
 from narrspark.spark.embedding import embed_with_reuse
 from narrspark.spark.job import CRASH_REASON, Change, Job
 from narrspark.spark.table_io import read_table
@@ -87,7 +87,7 @@ class SeriesJob:
             for source in self._episodes([series]):
                 outcome = outcomes[_name(source)]
                 stamps = {column: outcome[column] for column in ("run_id", "work_key")}
-                rows[_name(source)] = stages.episode_row(source, outcome["warnings"]) | stamps
+                rows[_name(source)] = steps.episode_row(source, outcome["warnings"]) | stamps
                 rejections += unused_files(source, outcome["warnings"]).values()
             if all(EMPTY in outcomes[_name(source)]["warnings"] for source in series.episodes):
                 rejections.append(Rejection(series.series_id, series.path, ALL_EMPTY))
@@ -100,7 +100,7 @@ class SeriesJob:
         self._job.commit([*changes, listing, reported], counts=counts, rejections=rejections)
 
     def _parse_keys(self, batch: Sequence[SeriesSource]) -> dict[str, str]:
-        stage = stages.digest_episodes(self._frame(batch), self._settings.limits)
+        stage = steps.digest_episodes(self._frame(batch), self._settings.limits)
         rows = self._job.compute(stage, f"check {_label(batch)}", *stage.columns)
         return {_name(row): work_key(self._reader, row.digest) for row in rows}
 
@@ -123,9 +123,9 @@ class SeriesJob:
         known = self._stored(EPISODE_TEXTS.name, ids).select("series_id", "parse_key", "content")
         listed = listed.join(known.hint("merge"), ["series_id", "parse_key"], "left")
         count = len(self._episodes(changed))
-        parsed = stages.parse_episodes(listed.repartition(job.partitions(count)), settings)
+        parsed = steps.parse_episodes(listed.repartition(job.partitions(count)), settings)
         job.compute(parsed, f"parse {label}", "position")
-        briefed = stages.brief_series(parsed, settings)
+        briefed = steps.brief_series(parsed, settings)
         changes = [Change(EPISODE_TEXTS, ids, parsed)]
         if not settings.embeds:
             return briefed, changes
@@ -146,10 +146,10 @@ class SeriesJob:
         """Recap all but the episodes `kept`, whose stored picks are carried over."""
         ids = [series.series_id for series in changed]
         is_kept = _name_column().isin(*kept)
-        matrices = stages.learn_matrices(episodes, self._settings)
-        recapped = stages.recap_episodes(episodes, self._settings, matrices, only=~is_kept)
+        matrices = steps.learn_matrices(episodes, self._settings)
+        recapped = steps.recap_episodes(episodes, self._settings, matrices, only=~is_kept)
         rows = self._job.compute(recapped, f"recap {_label(changed)}", "episodes.*", "rejection")
-        picks = stages.series_tables(recapped)[RECAPS.name]
+        picks = recapped.select(F.inline(RECAPS.name))
         picks = picks.unionByName(self._stored(RECAPS.name, ids).where(is_kept))
         learned = [_reconstruction_row(series_id, w) for series_id, w in matrices.items()]
         # An episode that failed gets no key, so that the next run tries it again.
@@ -179,7 +179,7 @@ class SeriesJob:
         return [e for series in batch for e in series.to_recap(lookahead=self._settings.lookahead)]
 
     def _frame(self, batch: Sequence[SeriesSource]) -> DataFrame:
-        return stages.episode_frame(self._job.spark, self._episodes(batch))
+        return steps.episode_frame(self._job.spark, self._episodes(batch))
 
 
 def _batches(sources: Sequence[SeriesSource], size: int) -> Iterator[list[SeriesSource]]:

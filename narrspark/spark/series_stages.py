@@ -1,250 +1,58 @@
-"""Series through parse, brief, embed and recap, a row an episode."""
+"""Series through parse, embed and recap, a row an episode, on the caller's own session."""
 
-import zlib
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict
-from functools import reduce
-from itertools import groupby, tee
-from operator import add, itemgetter
 from os import PathLike
 
-import pyarrow as pa
-from pydantic import TypeAdapter
-from pyspark.sql import Column, DataFrame, SparkSession
+from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
-from pyspark.sql.pandas.types import from_arrow_schema
 
 from narrspark.errors import InputError, UsageError
-from narrspark.formats.episodes import Episode
-from narrspark.formats.limits import Limits
 from narrspark.locations import absolute
-from narrspark.recap.briefs import Brief, brief_episodes
-from narrspark.recap.methods import make_recap
-from narrspark.recap.reconstruction import (
-    Matrix,
-    Reconstruction,
-    RidgeSums,
-    code_all,
-    learn_reconstruction,
-)
-from narrspark.recap.series import description_pair
 from narrspark.recap.settings import RecapSettings
-from narrspark.recap.views import Embedding, texts_to_embed
-from narrspark.sources.series import EpisodeSource, find_series
-from narrspark.sources.series_episodes import episode_digest, load_episode, unused_files
-from narrspark.spark.embedding import embed_texts, unpack_vectors
-from narrspark.spark.table_io import frame
-from narrspark.spark.tasks import REJECTION, map_rows, or_rejection
-from narrspark.warehouse.rows import Row
+from narrspark.sources.series import find_series
+from narrspark.spark import series_steps as steps
+from narrspark.spark.embedding import embed_texts
 from narrspark.warehouse.tables import EPISODES, RECAPS
 
-_TEXT, _INT, _BYTES = pa.string(), pa.int32(), pa.binary()
-_LISTED = pa.schema({"series_id": _TEXT, "episode_id": _TEXT, "position": _INT, "source": _TEXT})
-_DIGESTED = pa.schema({"series_id": _TEXT, "episode_id": _TEXT, "digest": _TEXT})
-_PARSED = pa.schema([*_LISTED, ("parse_key", _TEXT), ("content", _BYTES)])
-_BRIEFED = pa.schema(
-    [
-        *_LISTED,
-        ("previous_position", _INT),
-        ("brief", _BYTES),
-        ("texts", pa.list_(_TEXT)),
-        ("scene_indexes", pa.list_(_INT)),
-    ]
-)
-_SUMS = pa.schema({"sums": _BYTES})
-_RECAPPED = pa.schema(
-    [
-        ("series_id", _TEXT),
-        ("episode_id", _TEXT),
-        ("rejection", REJECTION),
-        (EPISODES.name, pa.struct(EPISODES.schema)),
-        (RECAPS.name, pa.list_(pa.struct(RECAPS.schema))),
-    ]
-)
-_SOURCE, _EPISODE, _BRIEF = TypeAdapter(EpisodeSource), TypeAdapter(Episode), TypeAdapter(Brief)
 
+def list_episodes(spark: SparkSession, *inputs: str | PathLike[str]) -> DataFrame:
+    """The episodes in series' folders, and after each series' last, one that has not `aired`.
 
-def list_episodes(
-    spark: SparkSession, *inputs: str | PathLike[str], lookahead: bool = True
-) -> DataFrame:
-    """The episodes of series' folders, spread over the cluster.
-
-    Without `lookahead`, each series also gets the episode after its last. A folder or a file
-    that cannot be placed raises InputError.
+    A folder or a file that cannot be placed raises InputError.
     """
     found, rejections = find_series([absolute(folder) for folder in inputs])
     if strays := [*rejections, *(stray for series in found for stray in series.rejections)]:
         raise InputError(strays[0].path, strays[0].reason)
-    sources = [source for series in found for source in series.to_recap(lookahead=lookahead)]
-    return _spread(episode_frame(spark, sources))
+    sources = [source for series in found for source in series.to_recap(lookahead=False)]
+    return steps.spread(steps.episode_frame(spark, sources))
 
 
-def episode_frame(spark: SparkSession, sources: Sequence[EpisodeSource]) -> DataFrame:
-    return frame(spark, _LISTED, [{**asdict(s), "source": _SOURCE.dump_json(s)} for s in sources])
+def parse_series(listed: DataFrame, settings: RecapSettings) -> DataFrame:
+    """Read each episode and remove its own recap. Settings that look ahead drop the unaired."""
+    if "aired" not in listed.columns:
+        raise UsageError("parse_series takes the result of list_episodes")
+    episodes = listed.where("aired") if settings.lookahead else listed
+    return steps.brief_series(steps.parse_episodes(episodes, settings), settings)
 
 
-def digest_episodes(episodes: DataFrame, limits: Limits) -> DataFrame:
-    """A hash of each episode's files, in `digest`."""
-    return map_rows(
-        episodes,
-        lambda row: {**row, "digest": episode_digest(_SOURCE.validate_json(row["source"]), limits)},
-        _DIGESTED,
-    )
+def embed_episodes(parsed: DataFrame, settings: RecapSettings) -> DataFrame:
+    """Add `vectors`, on the GPU that Spark assigns to the task. The default method needs none."""
+    if "brief" not in parsed.columns:
+        raise UsageError("embed_episodes takes the result of parse_series")
+    return embed_texts(parsed, settings.encoder)
 
 
-def parse_episodes(episodes: DataFrame, settings: RecapSettings) -> DataFrame:
-    """Read `list_episodes`' rows into `content`, where they have none yet."""
-
-    def parse(row: Row) -> Row:
-        if row.get("content"):
-            return row
-        episode = load_episode(_SOURCE.validate_json(row["source"]), settings.limits)
-        return {**row, "content": zlib.compress(_EPISODE.dump_json(episode))}
-
-    _require(episodes, "source", "parse_episodes takes the result of list_episodes")
-    return map_rows(episodes, parse, _PARSED)
-
-
-def brief_series(parsed: DataFrame, settings: RecapSettings) -> DataFrame:
-    """Stream each series through one task, which leaves every episode ready to be solved alone."""
-
-    def run(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        every_row = (row for batch in batches for row in batch.to_pylist())
-        for _, series in groupby(every_row, itemgetter("series_id")):
-            rows, contents = tee(series)
-            episodes = (_EPISODE.validate_json(zlib.decompress(row["content"])) for row in contents)
-            briefs = brief_episodes(episodes, lookahead=settings.lookahead)
-            for row, brief in zip(rows, briefs, strict=True):
-                texts = texts_to_embed(brief.episode, settings)
-                row["previous_position"] = brief.previous.position if brief.previous else None
-                row["brief"] = _BRIEF.dump_json(brief)
-                row |= {"texts": texts, "scene_indexes": [None] * len(texts)}
-                yield pa.RecordBatch.from_pylist([row], schema=_BRIEFED)
-
-    _require(parsed, "content", "brief_series takes the result of parse_episodes")
-    in_order = _spread(parsed, "series_id").sortWithinPartitions("series_id", "position")
-    return _spread(in_order.mapInArrow(run, from_arrow_schema(_BRIEFED)))
-
-
-def embed_episodes(briefed: DataFrame, settings: RecapSettings) -> DataFrame:
-    """Add `vectors`, on the GPU that Spark assigns to the task, else on its cores."""
-    _require(briefed, "brief", "embed_episodes takes the result of brief_series")
-    return embed_texts(briefed, settings.encoder)
-
-
-def learn_matrices(embedded: DataFrame, settings: RecapSettings) -> dict[str, Reconstruction]:
-    """W by series, for those with two episodes in a row. Persist `embedded` first."""
-    if not settings.reconstructs:
-        return {}
-    pairs = _with_previous(embedded).where(F.col("previous_vectors").isNotNull()).persist()
-    try:
-        width = F.max(F.length("vectors") / F.size("texts") / 4).cast("int")
-        series = pairs.where(F.col("vectors").isNotNull()).groupBy("series_id").agg(width).collect()
-        learned = {
-            series_id: _learn(pairs.where(F.col("series_id") == series_id), dimensions, settings)
-            for series_id, dimensions in series
-        }
-    finally:
-        pairs.unpersist()
-    return {series_id: found for series_id, found in learned.items() if found}
-
-
-def recap_episodes(
-    episodes: DataFrame,
-    settings: RecapSettings,
-    matrices: Mapping[str, Reconstruction] | None = None,
-    *,
-    only: Column | None = None,
-) -> DataFrame:
-    """Solve each episode, or `only` some. Its rows come back in columns named for their tables.
-
-    The default method takes the result of `brief_series`, and TREM that of `embed_episodes`.
-    """
-    _require(episodes, "brief", "recap_episodes takes the result of brief_series")
-    if settings.reconstructs and matrices is None:
-        raise UsageError("these settings need the result of learn_matrices")
-    if settings.embeds:
-        episodes = _with_previous(episodes)
-    shared = episodes.sparkSession.sparkContext.broadcast(dict(matrices or {}))
-
-    def solve(row: Row, source: EpisodeSource) -> Row:
-        learned = shared.value.get(source.series_id)
-        brief = _BRIEF.validate_json(row["brief"])
-        recap = make_recap(brief, settings, _embeddings(row), learned.matrix if learned else None)
-        ids = {"series_id": source.series_id, "episode_id": source.episode_id}
-        picks = [{**ids, **asdict(pick)} for pick in recap.picks]
-        return {EPISODES.name: episode_row(source, recap.warnings), RECAPS.name: picks}
-
-    def solve_row(row: Row) -> Row:
-        source = _SOURCE.validate_json(row["source"])
-        unsolved = {**row, EPISODES.name: episode_row(source, source.warnings), RECAPS.name: []}
-        path = str(next(iter(source.files.values()), source.episode_id))
-        return unsolved | or_rejection(lambda: solve(row, source), path)
-
-    return map_rows(episodes if only is None else episodes.where(only), solve_row, _RECAPPED)
+def recap_series(embedded: DataFrame, settings: RecapSettings) -> DataFrame:
+    """Pick the recaps. TREM learns W during this call, so persist `embedded` first for it."""
+    if not {"brief", "vectors"} <= set(embedded.columns):
+        raise UsageError("recap_series takes the result of embed_episodes")
+    return steps.recap_episodes(embedded, settings, steps.learn_matrices(embedded, settings))
 
 
 def series_tables(recapped: DataFrame) -> dict[str, DataFrame]:
-    """`recap_episodes`' result as flat tables, by name. Persist it first if you use several."""
+    """`recap_series`' result as flat tables, by name. Persist it first if you use several."""
     rejected = recapped.where(F.col("rejection").isNotNull())
     return {
         EPISODES.name: recapped.select(f"{EPISODES.name}.*"),
         RECAPS.name: recapped.select(F.inline(RECAPS.name)),
         "rejections": rejected.select("series_id", "rejection.*"),
     }
-
-
-def episode_row(source: EpisodeSource, warnings: Sequence[str]) -> Row:
-    """A row of `episodes`. A file that was not used has no path."""
-    unused = unused_files(source, warnings)
-    paths = {f"{kind}_path": str(ref) for kind, ref in source.files.items() if kind not in unused}
-    known = {"series_id": source.series_id, "episode_id": source.episode_id, **paths}
-    blank = dict.fromkeys(EPISODES.schema.names)
-    return {**blank, **known, "position": source.position, "warnings": list(warnings)}
-
-
-def _learn(pairs: DataFrame, dimensions: int, settings: RecapSettings) -> Reconstruction | None:
-    def code_pairs(w: Matrix) -> RidgeSums | None:
-        def run(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-            rows = (
-                batch.slice(i, 1).to_pylist()[0] for batch in batches for i in range(len(batch))
-            )
-            found = (
-                description_pair(_BRIEF.validate_json(r["brief"]), _embeddings(r)) for r in rows
-            )
-            if sums := code_all(found, w, gamma=settings.trem.gamma):
-                yield pa.RecordBatch.from_pylist([{"sums": sums.to_bytes()}], schema=_SUMS)
-
-        parts = pairs.mapInArrow(run, from_arrow_schema(_SUMS)).collect()
-        return reduce(add, (RidgeSums.from_bytes(part.sums) for part in parts)) if parts else None
-
-    return learn_reconstruction(code_pairs, dimensions, settings.trem)
-
-
-def _with_previous(embedded: DataFrame) -> DataFrame:
-    _require(embedded, "vectors", "these settings need the result of embed_episodes")
-    previous = embedded.select(
-        "series_id",
-        F.col("position").alias("previous_position"),
-        F.col("texts").alias("previous_texts"),
-        F.col("vectors").alias("previous_vectors"),
-    ).hint("merge")  # a broadcast join would pass the vectors through the driver
-    return _spread(embedded.join(previous, ["series_id", "previous_position"], "left"))
-
-
-def _embeddings(row: Row) -> tuple[Embedding, Embedding]:
-    def by_text(prefix: str) -> Embedding:
-        texts = row.get(f"{prefix}texts") or ()
-        vectors = unpack_vectors(row.get(f"{prefix}vectors"), len(texts))
-        return {} if vectors is None else dict(zip(texts, vectors, strict=True))
-
-    return by_text("previous_"), by_text("")
-
-
-def _spread(rows: DataFrame, *keys: str) -> DataFrame:
-    return rows.repartition(2 * rows.sparkSession.sparkContext.defaultParallelism, *keys)
-
-
-def _require(rows: DataFrame, column: str, remedy: str) -> None:
-    if column not in rows.columns:
-        raise UsageError(remedy)

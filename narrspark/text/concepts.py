@@ -1,7 +1,7 @@
 """Concepts: nouns, verbs, adjectives and their phrases (Yu et al. 2016, section 4.1)."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from narrspark.text.tokens import content_words
@@ -26,7 +26,8 @@ def tag(sentence: str) -> list[tuple[str, str]]:
     return [(token, label) for token, label in _parser().find_tags(tokens)]
 
 
-def concepts(sentence: str) -> list[Concept]:
+@lru_cache(maxsize=1 << 12)
+def concepts(sentence: str) -> tuple[Concept, ...]:
     """Each concept as its lower-case words, less stop words. A phrase follows its single words."""
     known = set(content_words(sentence))
     phrases: list[list[str]] = []
@@ -39,4 +40,4 @@ def concepts(sentence: str) -> list[Concept]:
             singles += [(word,) for word in kept]
             if chunk.endswith(_PHRASE_CHUNKS):
                 phrases[-1] += kept
-    return singles + [tuple(phrase) for phrase in phrases if len(phrase) > 1]
+    return (*singles, *(tuple(phrase) for phrase in phrases if len(phrase) > 1))

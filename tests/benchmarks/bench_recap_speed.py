@@ -61,9 +61,7 @@ def main():
         print(f"{len(sources)} episodes {large:.1f} s, ratio {large / small:.1f} (target 12)")
         small = command_seconds(tenth, scratch / "small")
         whole = command_seconds(folder, scratch / "large")
-        print(
-            f"narrspark recap: {small:.0f} s and {whole:.0f} s, ratio {whole / small:.1f} (target 12)"
-        )
+        print(f"narrspark recap: {small:.0f} s and {whole:.0f} s, ratio {whole / small:.1f}")
     encoding = encoding_seconds(sources)
     print(f"fp32 encoding, scaled from every {ENCODE_EVERY}th episode: {encoding:.0f} s")
     print(f"recap_series / encoding: {large / encoding:.2f} (target 1.5)")

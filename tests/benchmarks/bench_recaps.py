@@ -3,7 +3,6 @@
 import os
 import sys
 import tempfile
-from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 
@@ -62,9 +61,7 @@ def report_default(series, everything):
         "last 15%": series.picks(scored(method="ending")),
         "random": series.picks(scored(method="random")),
     }
-    print(
-        f"\n{series.name}, {series.score(picks)['recaps']} recaps: moment recall in all, {seasons[1:]}"
-    )
+    print(f"\n{series.name}, {series.score(picks)['recaps']} recaps: all, {seasons[1:]}")
     for name, found in rows.items():
         print_row(name, [series.recall(found, season) for season in seasons])
     earlier = [
@@ -88,35 +85,35 @@ def report_removal(series):
             removed += sum(index in recap for index in inside)
         spoken.add(brief.episode)
     share = removed / labelled
-    print(
-        f"own recaps found: {found} of {len(series.recap_ends)}; their dialogue removed: {share:.0%}"
+    print(f"own recaps found: {found} of {len(series.recap_ends)}; dialogue removed: {share:.0%}")
+
+
+def embed_every_view(briefs):
+    """One table of vectors for all episodes, so that no row of the tables embeds anything again."""
+    views = [scored(method="trem", trem=TremSettings(next=view)) for view in ("syn", "dial")]
+    texts = sorted(
+        {text for b in briefs for one in views for text in texts_to_embed(b.episode, one)}
     )
-
-
-def embed_every_view(episode):
-    settings = [scored(method="trem", trem=TremSettings(next=view)) for view in ("syn", "dial")]
-    texts = list(dict.fromkeys(text for one in settings for text in texts_to_embed(episode, one)))
-    return dict(zip(texts, encode(texts, settings[0].encoder), strict=True))
+    return dict(zip(texts, encode(texts, views[0].encoder), strict=True))
 
 
 def report_paper(series):
-    """Tables 2 and 4, from the labelled seasons alone."""
-    late = [e for e in series.episodes if season_of(e.episode_id) >= FIRST_LABELLED_SEASON]
-    late = [replace(episode, position=position) for position, episode in enumerate(late)]
-    briefs = list(brief_episodes(late, lookahead=True))
-    embeddings = [embed_every_view(brief.episode) for brief in briefs]
-    learned = learn_series(briefs, embeddings, scored(method="trem"))
+    """Tables 2 and 4, with W learned from the labelled seasons alone."""
+    briefs = [b for b in series.briefs if season_of(b.episode.episode_id) >= FIRST_LABELLED_SEASON]
+    embeddings = [embed_every_view(briefs)] * len(series.briefs)
+    learned = learn_series(briefs[1:], embeddings, scored(method="trem"))
     print(f"\nequation 7 by round: {[round(value) for value in learned.objective]}")
     print(f"| {series.name} | {' | '.join(COLUMNS)} |")
     rows = {method: scored(method=method) for method in ("random", "ending", "ilp-ext", "ilp-abs")}
     rows |= {name: scored(method="trem", trem=trem) for name, trem in TREM_ROWS.items()}
-    for name, settings in rows.items():
-        w = learned.matrix if settings.reconstructs else None
-        picks = {
-            b.episode.episode_id: make_recap(b, settings, embeddings_for(b, embeddings), w).picks
-            for b in series.labelled(briefs)
-        }
-        print_row(name, map(series.score(picks).get, COLUMNS))
+    picks = {name: {} for name in rows}
+    for brief in series.to_score(briefs):
+        for name, settings in rows.items():
+            w = learned.matrix if settings.reconstructs else None
+            recap = make_recap(brief, settings, embeddings_for(brief, embeddings), w)
+            picks[name][recap.episode_id] = recap.picks
+    for name, found in picks.items():
+        print_row(name, map(series.score(found).get, COLUMNS))
     print_row("default", map(series.score(series.picks()).get, COLUMNS))
 
 

@@ -81,7 +81,9 @@ def test_the_paper_preset_reuses_vectors_and_equals_the_plain_function(recap, wa
     last_run = max(table(warehouse, "runs"), key=lambda row: row["started_at"])
     assert json.loads(last_run["counts"])["embedded"] == 0
     plain = plain_rows(SAMPLE_SERIES, preset="paper", words=30, settings={"trem.rounds": 2})
-    assert in_order(table(warehouse, "recaps")) == [pytest.approx(row, rel=1e-4) for row in plain]
+    assert in_order(table(warehouse, "recaps")) == [
+        {**row, "gain": pytest.approx(row["gain"], rel=1e-4)} for row in plain
+    ]
     (learned,) = table(warehouse, "reconstructions")
     assert np.frombuffer(learned["matrix"], "<f4").size == learned["dimensions"] ** 2
     assert learned["objective"][1] < learned["objective"][0]
@@ -96,9 +98,7 @@ def test_nothing_usable_exits_with_1(recap, warehouse, tmp_path):
 
 def test_the_stages_run_on_the_callers_session(spark):
     settings = RecapSettings(sentences=3, lookahead=False)
-    parsed = stages.parse_episodes(
-        stages.list_episodes(spark, SAMPLE_SERIES, lookahead=False), settings
-    )
-    recapped = stages.recap_episodes(stages.brief_series(parsed, settings), settings)
+    parsed = stages.parse_series(stages.list_episodes(spark, SAMPLE_SERIES), settings)
+    recapped = stages.recap_series(stages.embed_episodes(parsed, settings), settings)
     rows = [row.asDict() for row in stages.series_tables(recapped)["recaps"].collect()]
     assert in_order(rows) == plain_rows(SAMPLE_SERIES, sentences=3, lookahead=False)

@@ -61,6 +61,11 @@ def test_an_episode_without_a_recap_is_untouched(texts):
     assert kept(*texts) == episode_of(1, *texts)
 
 
+@pytest.mark.parametrize("line", ["Next week on Friday we bake.", "On the next train, then."])
+def test_talk_of_next_week_is_no_preview(line):
+    assert kept(*STORY, line, "Goodbye.") == episode_of(1, *STORY, line, "Goodbye.")
+
+
 def test_a_closing_preview_is_removed():
     episode = kept(*STORY, "Next time on The Mill.", "The baker did it.")
     assert texts_of(episode) == texts_of(episode_of(1, *STORY))

@@ -117,6 +117,14 @@ def test_fountain_goes_through_the_screenplay_reader():
     assert story_of(read(text, "S01E01.fountain")) == STORY
 
 
+def test_a_saved_web_page_is_read_as_a_browser_shows_it():
+    body = "".join(f"<p>{line}</p>" for line in FORMS["bracketed"].split("\n"))
+    page = f"<html><head><title>The Flood</title></head>\n<body>{body}</body></html>"
+    moments = read(page.replace("I was", "I&nbsp;was"), "S01E01.html")
+    assert story_of(moments) == STORY
+    assert {moment.line for moment in moments} == {2}
+
+
 def test_a_sentence_has_the_line_on_which_it_starts():
     text = "Mara: Stay here. I will\nfetch the doctor. Keep him\nwarm.\n\nMara: Now."
     assert [(m.line, m.text) for m in read(text)] == [

@@ -76,12 +76,12 @@ def test_ridge_sums_survive_shipping_and_add_up_in_any_order():
 
 
 def test_concepts_are_nouns_verbs_adjectives_and_phrases():
-    assert concepts("She quickly opened the old gate.") == [
+    assert concepts("She quickly opened the old gate.") == (
         ("opened",),
         ("old",),
         ("gate",),
         ("old", "gate"),
-    ]
+    )
 
 
 def test_coverage_is_tf_idf_times_length_times_the_best_cosine():
