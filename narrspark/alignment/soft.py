@@ -30,7 +30,8 @@ def link_traits(story: Story, chances: Matrix) -> dict[str, Matrix]:
     return {
         "posterior": logit(chances.clip(1 - _CERTAINTY, _CERTAINTY)),
         "coverage": np.sqrt(scene_coverage(story)),
-        "strangers": np.broadcast_to(strangers(story), chances.shape),
+        # Squared, as one new name among known ones says little.
+        "strangers": np.broadcast_to(strangers(story) ** 2, chances.shape),
     }
 
 

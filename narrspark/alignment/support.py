@@ -16,7 +16,7 @@ from narrspark.alignment.matrices import Matrix, cosines
 from narrspark.alignment.signals import scene_membership
 from narrspark.alignment.story import Story
 from narrspark.text.tokens import stems
-from narrspark.text.truecasing import INNER_WORD
+from narrspark.text.truecasing import INNER_WORD, WORD
 
 MIN_MATCH = 0.4
 # Unrelated texts seldom pass this cosine.
@@ -69,9 +69,11 @@ def match_score(story: Story) -> float:
 
 
 def _names(story: Story) -> Terms:
-    """The stems of each sentence's capitalised words."""
+    """The stems of each sentence's words that have a capital in mid-sentence somewhere."""
+    inner = INNER_WORD.findall("\n".join(story.sentences.texts))
+    names = {word for word in inner if word[0].isupper()}
     return [
-        stems(" ".join(word for word in INNER_WORD.findall(text) if word[0].isupper()))
+        stems(" ".join(word for word in WORD.findall(text) if word in names))
         for text in story.sentences.texts
     ]
 

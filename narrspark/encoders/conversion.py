@@ -5,7 +5,10 @@ import warnings
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+import onnx
 import torch
+from onnxruntime import InferenceSession
 from onnxruntime.quantization import quantize_dynamic
 
 from narrspark.encoders.torch_models import Task, load, summed_layers
@@ -16,6 +19,13 @@ _MAX_TOKENS = 512
 _INPUTS = ("input_ids", "attention_mask", "token_type_ids")
 # Unequal lengths, so that the trace takes the path that masks padding.
 _EXAMPLES = ["A ferry leaves the harbour at dawn.", "Rain."]
+# Of another shape, so that a trace which only fits the examples shows.
+_PROBES = [
+    "The keeper hides the letter, and tells his daughter that the boat never came back.",
+    "Where were you last night?",
+    "Two guards drag a crate across the wet floor of the warehouse.",
+]
+MIN_COSINE = 0.96
 
 
 class _Traceable(torch.nn.Module):
@@ -41,6 +51,10 @@ def convert(source: Path, task: Task, *, graph: Path, tokenizer: Path) -> None:
         _save_tokenizer(model, tokenizer)
         _trace(model, task, full_precision)
         _quantise(full_precision, graph)
+        if task == "embed" and not _is_faithful(model, graph):
+            _quantise(full_precision, graph, spared=_narrowing_layers(full_precision))
+            if not _is_faithful(model, graph):
+                raise ValueError("its vectors would change too much")
     except Exception as error:  # Tracing runs the model's own code, which may raise anything.
         raise NarrsparkError(
             f"{source}: cannot convert this model to int8 ({error}); set encoder.precision=fp32"
@@ -73,13 +87,36 @@ def _trace(model: Any, task: Task, path: Path) -> None:
         )
 
 
-def _quantise(source: Path, target: Path) -> None:
+def _quantise(source: Path, target: Path, *, spared: list[str] | None = None) -> None:
     """Weights keep 7 bits: with 8, sums saturate on processors that lack VNNI."""
     previous = logging.root.manager.disable
     logging.disable(logging.WARNING)  # The quantiser gives advice through the root logger.
     try:
         quantize_dynamic(
-            source, target, op_types_to_quantize=["MatMul"], per_channel=True, reduce_range=True
+            source,
+            target,
+            op_types_to_quantize=["MatMul"],
+            nodes_to_exclude=spared,
+            per_channel=True,
+            reduce_range=True,
         )
     finally:
         logging.disable(previous)
+
+
+def _is_faithful(model: Any, graph: Path) -> bool:
+    session = InferenceSession(str(graph), providers=["CPUExecutionProvider"])
+    probes = model.tokenizer(_PROBES, padding=True, return_tensors="np")
+    inputs = {node.name: probes[node.name].astype(np.int64) for node in session.get_inputs()}
+    quantised = session.run(None, inputs)[0]
+    exact = model.encode(_PROBES, normalize_embeddings=True, show_progress_bar=False)
+    return (
+        np.mean((quantised * exact).sum(axis=1) / np.linalg.norm(quantised, axis=1)) >= MIN_COSINE
+    )
+
+
+def _narrowing_layers(graph: Path) -> list[str]:
+    """The second halves of the feed-forward blocks, whose inputs have outliers in some models."""
+    nodes = onnx.load(graph).graph
+    narrowing = {w.name for w in nodes.initializer if len(w.dims) == 2 and w.dims[0] > w.dims[1]}
+    return [n.name for n in nodes.node if n.op_type == "MatMul" and n.input[1] in narrowing]
