@@ -1,7 +1,9 @@
 """The recap and embed jobs for series: find the episodes that changed, and commit whole series."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import accumulate
 
 import pyarrow.compute as pc
@@ -32,6 +34,16 @@ from narrspark.warehouse.tables import (
 )
 
 
+@dataclass
+class _Pending:
+    """What a batch will commit. `outcomes` has each episode's warnings, run_id and work_key."""
+
+    outcomes: dict[str, Row]
+    counts: Counter[str]
+    changes: list[Change] = field(default_factory=list)
+    rejections: list[Rejection] = field(default_factory=list)
+
+
 class SeriesJob:
     """With `embed_only` it stores vectors for a later recap job, and no results."""
 
@@ -53,51 +65,17 @@ class SeriesJob:
         parse_keys = self._parse_keys(batch)
         keys = {name: key for s in batch for name, key in self._work_keys(s, parse_keys).items()}
         stored = self._stored_episodes(batch)
-        kept = {name: row for name, row in stored.items() if row["work_key"] == keys.get(name)}
+        kept = {n: stored[n] for n in keys if n in stored and stored[n]["work_key"] == keys[n]}
         outdated = {name.rpartition("/")[0] for name in (keys.keys() | stored.keys()) - kept.keys()}
         changed = [series for series in batch if series.series_id in outdated]
-        counts = {"unchanged": len(kept), "done": len(keys) - len(kept)}
-        changes: list[Change] = []
-        solved: dict[str, Row] = {}
-        failures: list[Rejection] = []
+        pending = _Pending(kept, Counter(unchanged=len(kept), done=len(keys) - len(kept)))
         if changed:
-            episodes, changes = self._prepare(changed, parse_keys, counts)
+            episodes = self._prepare(changed, parse_keys, pending)
             if not self._embed_only:
-                solved, failures, results = self._solve(changed, episodes, list(kept))
-                changes += results
-        if self._embed_only:
-            return self._job.commit(changes, counts=counts)
-        stamps = {name: {"run_id": self._job.run_id, "work_key": keys[name]} for name in solved}
-        rows = kept | {name: stamps[name] | row for name, row in solved.items()}
-        return self._commit(batch, rows, stored, changes, counts, failures)
-
-    def _commit(
-        self,
-        batch: Sequence[SeriesSource],
-        outcomes: Mapping[str, Row],
-        stored: Mapping[str, Row],
-        changes: Sequence[Change],
-        counts: dict[str, int],
-        failures: Sequence[Rejection],
-    ) -> None:
-        """Adds `episodes`, whose paths follow files that moved, and the batch's rejections."""
-        rejections, rows = list(failures), {}
-        for series in batch:
-            rejections += series.rejections
-            for source in self._episodes([series]):
-                outcome = outcomes[_name(source)]
-                stamps = {column: outcome[column] for column in ("run_id", "work_key")}
-                rows[_name(source)] = steps.episode_row(source, outcome["warnings"]) | stamps
-                rejections += unused_files(source, outcome["warnings"]).values()
-            if all(EMPTY in outcomes[_name(source)]["warnings"] for source in series.episodes):
-                rejections.append(Rejection(series.series_id, series.path, ALL_EMPTY))
-                for source in self._episodes([series]):
-                    is_new = outcomes[_name(source)]["run_id"] == self._job.run_id
-                    counts["done" if is_new else "unchanged"] -= 1
-        ids = [series.series_id for series in batch]
-        listing = Change(EPISODES, ids if rows != stored else [], list(rows.values()))
-        reported = self._job.rejection_change(ids, rejections, series_owner)
-        self._job.commit([*changes, listing, reported], counts=counts, rejections=rejections)
+                self._solve(changed, episodes, keys, pending)
+        if not self._embed_only:
+            self._list(batch, stored, pending)
+        self._job.commit(pending.changes, counts=pending.counts, rejections=pending.rejections)
 
     def _parse_keys(self, batch: Sequence[SeriesSource]) -> dict[str, str]:
         stage = steps.digest_episodes(self._frame(batch), self._settings.limits)
@@ -113,8 +91,8 @@ class SeriesJob:
         return dict(zip(names, so_far[1:], strict=True))
 
     def _prepare(
-        self, changed: Sequence[SeriesSource], parse_keys: Mapping[str, str], counts: dict[str, int]
-    ) -> tuple[DataFrame, list[Change]]:
+        self, changed: Sequence[SeriesSource], parse_keys: Mapping[str, str], pending: _Pending
+    ) -> DataFrame:
         """Parse, brief and embed, taking from the warehouse the texts and vectors that it has."""
         job, settings, label = self._job, self._settings, _label(changed)
         ids = [series.series_id for series in changed]
@@ -126,9 +104,9 @@ class SeriesJob:
         parsed = steps.parse_episodes(listed.repartition(job.partitions(count)), settings)
         job.compute(parsed, f"parse {label}", "position")
         briefed = steps.brief_series(parsed, settings)
-        changes = [Change(EPISODE_TEXTS, ids, parsed)]
+        pending.changes.append(Change(EPISODE_TEXTS, ids, parsed))
         if not settings.embeds:
-            return briefed, changes
+            return briefed
         embedded = embed_with_reuse(
             job,
             briefed.withColumn("owner", F.concat(F.lit(series_owner("")), "series_id")),
@@ -137,28 +115,61 @@ class SeriesJob:
             count=count,
             label=f"embed {label}",
         )
-        counts["embedded"] = embedded.encoded
-        return embedded.units, [*changes, embedded.change]
+        pending.counts["embedded"] = embedded.encoded
+        pending.changes.append(embedded.change)
+        return embedded.units
 
     def _solve(
-        self, changed: Sequence[SeriesSource], episodes: DataFrame, kept: Sequence[str]
-    ) -> tuple[dict[str, Row], list[Rejection], list[Change]]:
-        """Recap all but the episodes `kept`, whose stored picks are carried over."""
-        ids = [series.series_id for series in changed]
-        is_kept = _name_column().isin(*kept)
+        self,
+        changed: Sequence[SeriesSource],
+        episodes: DataFrame,
+        keys: Mapping[str, str],
+        pending: _Pending,
+    ) -> None:
+        """Recap the episodes that have no outcome yet, and carry over the others' stored picks."""
+        job, ids = self._job, [series.series_id for series in changed]
+        is_kept = _name_column().isin(*pending.outcomes)
         matrices = steps.learn_matrices(episodes, self._settings)
         recapped = steps.recap_episodes(episodes, self._settings, matrices, only=~is_kept)
-        rows = self._job.compute(recapped, f"recap {_label(changed)}", "episodes.*", "rejection")
+        for row in job.compute(recapped, f"recap {_label(changed)}", "episodes.*", "rejection"):
+            name = _name(row)
+            # An episode that failed gets no key, so that the next run tries it again.
+            key = None if row.rejection else keys[name]
+            pending.outcomes[name] = {
+                "warnings": row.warnings,
+                "run_id": job.run_id,
+                "work_key": key,
+            }
+            if row.rejection:
+                pending.rejections.append(Rejection(row.series_id, *row.rejection))
         picks = recapped.select(F.inline(RECAPS.name))
         picks = picks.unionByName(self._stored(RECAPS.name, ids).where(is_kept))
         learned = [_reconstruction_row(series_id, w) for series_id, w in matrices.items()]
-        # An episode that failed gets no key, so that the next run tries it again.
-        solved = {
-            _name(row): {"warnings": row.warnings} | ({"work_key": None} if row.rejection else {})
-            for row in rows
-        }
-        failures = [Rejection(row.series_id, *row.rejection) for row in rows if row.rejection]
-        return solved, failures, [Change(RECAPS, ids, picks), Change(RECONSTRUCTIONS, ids, learned)]
+        pending.changes += [Change(RECAPS, ids, picks), Change(RECONSTRUCTIONS, ids, learned)]
+
+    def _list(
+        self, batch: Sequence[SeriesSource], stored: Mapping[str, Row], pending: _Pending
+    ) -> None:
+        """Add `episodes`, whose paths follow files that moved, and the batch's rejections."""
+        rows = {}
+        for source in self._episodes(batch):
+            outcome = pending.outcomes[_name(source)]
+            stamps = {column: outcome[column] for column in ("run_id", "work_key")}
+            rows[_name(source)] = steps.episode_row(source, outcome["warnings"]) | stamps
+            pending.rejections += unused_files(source, outcome["warnings"]).values()
+        for series in batch:
+            pending.rejections += series.rejections
+            if all(EMPTY in rows[_name(source)]["warnings"] for source in series.episodes):
+                pending.rejections.append(Rejection(series.series_id, series.path, ALL_EMPTY))
+                runs = (rows[_name(source)]["run_id"] for source in self._episodes([series]))
+                pending.counts.subtract(
+                    "done" if r == self._job.run_id else "unchanged" for r in runs
+                )
+        ids = [series.series_id for series in batch]
+        pending.changes += [
+            Change(EPISODES, ids if rows != stored else [], list(rows.values())),
+            self._job.rejection_change(ids, pending.rejections, series_owner),
+        ]
 
     def _blame(self, series: SeriesSource) -> None:
         rejections = [Rejection(series.series_id, series.path, CRASH_REASON)]
