@@ -18,7 +18,7 @@ from narrspark.encoders.sentences import Vectors
 from narrspark.encoders.words import word_vectors
 from narrspark.records import Film, Scene
 from narrspark.text.names import Cast
-from narrspark.text.pronouns import ENTITY_ID, Resolver, guess_genders
+from narrspark.text.pronouns import ENTITY_ID, Resolver, film_genders
 from narrspark.text.tokens import content_words, stems
 
 
@@ -36,15 +36,14 @@ def preprocess(film: Film, cast: Cast, settings: PaperSettings) -> Texts:
     if not settings.link_names:
         return Texts(scenes, sentences)
     sentences = [cast.mark(text) for text in sentences]
-    if not settings.resolve_pronouns:
+    if settings.pronouns == "none":
         return Texts([cast.mark(text) for text in scenes], sentences)
-    action = [e.text for scene in film.scenes for e in scene.elements if e.kind == "action"]
-    genders = guess_genders([*sentences, *map(cast.mark, action)])
-    in_summary = Resolver(genders)
-    return Texts(
-        [_resolved_scene(scene, cast, Resolver(genders)) for scene in film.scenes],
-        [in_summary.resolve(text) for text in sentences],
-    )
+    genders = film_genders(film, cast)
+    if settings.pronouns == "both":
+        scenes = [_resolved_scene(scene, cast, Resolver(genders)) for scene in film.scenes]
+    else:
+        scenes = [cast.mark(text) for text in scenes]
+    return Texts(scenes, list(map(Resolver(genders).resolve, sentences)))
 
 
 def similarity_matrix(
@@ -58,9 +57,9 @@ def similarity_matrix(
     count = len(film.sentences)
     product = np.ones((len(film.scenes), count))
     if "bm25" in factors:
-        product *= similarity.document_relevance(
-            [stems(text) for text in texts.scenes], [stems(text) for text in texts.sentences]
-        )
+        # A term counts once, or every resolved pronoun would add to its entity's weight.
+        queries = [list(dict.fromkeys(stems(text))) for text in texts.sentences]
+        product *= similarity.document_relevance([stems(text) for text in texts.scenes], queries)
     if "sts" in factors and vectors is not None:
         owners = [scene for scene, _ in script_sentences(film.scenes)]
         product *= similarity.sentence_similarity(

@@ -22,7 +22,7 @@ class PaperSettings(Settings):
     percentile: float = Field(default=50.0, ge=0, le=100)
     deviations: float = Field(default=1.0, gt=0)
     link_names: bool = True
-    resolve_pronouns: bool = True
+    pronouns: Literal["none", "summary", "both"] = "summary"
     word_vectors: str | None = None
     bert_model: str = Field(default="google-bert/bert-base-uncased", min_length=1)
 

@@ -11,7 +11,7 @@ from narrspark.encoders.sentences import Vectors
 from narrspark.records import Film, Passage
 from narrspark.text.clauses import split_clauses
 from narrspark.text.names import Cast, find_cast
-from narrspark.text.pronouns import ENTITY_ID, Resolver, guess_genders
+from narrspark.text.pronouns import ENTITY_ID, Resolver, film_genders
 from narrspark.text.tokens import stems, words
 
 # Passages grow past their usual length rather than let (passages, sentences) outgrow this.
@@ -65,8 +65,7 @@ def read_story(film: Film, vectors: Vectors | None = None) -> Story:
     marked = [cast.mark(", ".join([*passage.speakers[:1], passage.text])) for passage in passages]
     sentences = [[sentence.text] for sentence in film.sentences]
     clauses = [split_clauses(sentence.text) for sentence in film.sentences]
-    action = [e.text for scene in film.scenes for e in scene.elements if e.kind == "action"]
-    genders = guess_genders(map(cast.mark, [s.text for s in film.sentences] + action))
+    genders = film_genders(film, cast)
 
     blocks: Sequence[Vectors | None] = [None] * 3
     if vectors is not None:

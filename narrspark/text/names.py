@@ -50,13 +50,14 @@ class Cast:
 
     def _mark_run(self, run: str) -> str:
         words = WORD.findall(run)
-        marked = []
-        while words:
-            for size in range(min(len(words), MAX_NAME_WORDS), 0, -1):
-                if entity_id := self.ids.get(tuple(word.lower() for word in words[:size])):
+        lowered = tuple(word.lower() for word in words)
+        marked, start = [], 0
+        while start < len(words):
+            for end in range(min(len(words), start + MAX_NAME_WORDS), start, -1):
+                if entity_id := self.ids.get(lowered[start:end]):
                     break
-            marked.append(entity_id or words[0])
-            words = words[size:]
+            marked.append(entity_id or words[start])
+            start = end
         return " ".join(marked)
 
 

@@ -4,6 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
+from narrspark.records import Film
+from narrspark.text.names import Cast
+
 ENTITY_ID = re.compile(r"\bE[0-9]+\b")
 
 _GENDERS = dict.fromkeys(("he", "him", "his", "himself"), "he") | dict.fromkeys(
@@ -11,6 +14,12 @@ _GENDERS = dict.fromkeys(("he", "him", "his", "himself"), "he") | dict.fromkeys(
 )
 _FIRST_PERSON = ("i", "me", "my", "mine", "myself")
 _MENTION = re.compile(rf"{ENTITY_ID.pattern}|\b(?i:{'|'.join([*_GENDERS, *_FIRST_PERSON])})\b")
+
+
+def film_genders(film: Film, cast: Cast) -> dict[str, str]:
+    """From the summary and the action. In dialogue, a name is mostly the person spoken to."""
+    action = [e.text for scene in film.scenes for e in scene.elements if e.kind == "action"]
+    return guess_genders(map(cast.mark, [sentence.text for sentence in film.sentences] + action))
 
 
 def guess_genders(texts: Iterable[str]) -> dict[str, str]:

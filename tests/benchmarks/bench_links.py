@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
+from sklearn.metrics import average_precision_score
 
 from narrspark.alignment.constants import fitted
 from narrspark.alignment.lexical import bm25
@@ -50,8 +51,12 @@ def tally_at(films, confidences, threshold=THRESHOLD):
     return tallies(films, [linked_pairs(each >= threshold) for each in confidences])
 
 
+def flat(matrices):
+    return np.concatenate([matrix.ravel() for matrix in matrices])
+
+
 def unlinked_share(planted):
-    return np.mean(np.concatenate([each.max(axis=0) for each in planted]) < THRESHOLD)
+    return np.mean(flat(each.max(axis=0) for each in planted) < THRESHOLD)
 
 
 def print_trusted(counted):
@@ -73,8 +78,7 @@ def print_preset(name, films, confidences, planted, baseline):
 
 def print_curve(films, confidences, examples):
     print("\nDefault: links at or above a confidence, and the gold share of those below the next")
-    values = np.concatenate([each.ravel() for each in confidences])
-    truth = np.concatenate([one.truth.ravel() for one in examples])
+    values, truth = flat(confidences), flat(one.truth for one in examples)
     for low, high in pairwise((*CURVE, 1.01)):
         scores, band = (
             score_links(tally_at(films, confidences, low)),
@@ -128,8 +132,10 @@ def print_ablations(films, examples, recipe):
         inputs = [list(map(transform, kind)) if transform else kind for kind in examples]
         confidences, planted = cross_validate(*inputs, changed)
         f1 = score_links(tally_at(films, confidences)).link_f1
+        area = average_precision_score(flat(one.truth for one in examples[0]), flat(confidences))
         print(
-            f"  without {name:15} link F1 {f1:.3f}  planted unlinked {unlinked_share(planted):.0%}"
+            f"  without {name:15} link F1 {f1:.3f}  average precision {area:.3f}  "
+            f"planted unlinked {unlinked_share(planted):.0%}"
         )
 
 

@@ -15,10 +15,9 @@ VARIANTS = {
     "bm25*sts*w2v": {"paper.similarity": "bm25*sts*w2v"},
     "bm25*sts, greedy": {"paper.solver": "greedy"},
     "bm25*sts, HiGHS": {"paper.solver": "highs"},
-    "bm25*sts, no pronoun rules": {"paper.resolve_pronouns": False},
+    "bm25*sts, pronouns in both": {"paper.pronouns": "both"},
+    "bm25*sts, no pronouns": {"paper.pronouns": "none"},
     "bm25*sts, no names": {"paper.link_names": False},
-    "bm25, no pronoun rules": {"paper.similarity": "bm25", "paper.resolve_pronouns": False},
-    "bm25, no names": {"paper.similarity": "bm25", "paper.link_names": False},
 }
 BERT = {"bm25*sts*bert": {"paper.similarity": "bm25*sts*bert"}}
 

@@ -3,13 +3,14 @@ import zlib
 import numpy as np
 import pytest
 
-from narrspark.alignment import story
+from narrspark.alignment import paper, story
 from narrspark.alignment.film import align, passages_to_embed
-from narrspark.alignment.settings import PRESETS, AlignSettings
+from narrspark.alignment.settings import PRESETS, AlignSettings, PaperSettings
 from narrspark.encoders import pairs
 from narrspark.encoders.sentences import unit_rows
 from narrspark.errors import UsageError
 from narrspark.settings import override
+from narrspark.text.names import find_cast
 from narrspark.text.tokens import stems
 from tests.unit.stories import HARBOUR, LINKS, SCENES, SUMMARY, film, scene
 
@@ -126,6 +127,21 @@ def test_min_confidence_only_filters():
     loose = aligned(HARBOUR, override(PRESETS["fast"], {"min_confidence": 0.001})).links
     assert len(loose) > len(LINKS)
     assert [link for link in loose if link.confidence >= 0.3] == list(aligned(HARBOUR).links)
+
+
+@pytest.mark.parametrize(
+    ("changes", "in_script", "in_summary"),
+    [
+        ({"link_names": False}, "ODILE: I need twine.", "Odile Varga mends her net"),
+        ({"pronouns": "none"}, "E0: I need twine.", "E0 mends her net"),
+        ({"pronouns": "summary"}, "She hums.", "E0 mends E0 net"),
+        ({"pronouns": "both"}, "E0 hums.\nE0 E0 need twine.", "E0 mends E0 net"),
+    ],
+)
+def test_the_papers_preprocessing(changes, in_script, in_summary):
+    texts = paper.preprocess(HARBOUR, find_cast(HARBOUR), PaperSettings(**changes))
+    assert in_script in texts.scenes[0]
+    assert in_summary in texts.sentences[0]
 
 
 def test_a_stopped_solver_is_recorded():
