@@ -56,14 +56,16 @@ def word_overlap(scenes: Terms, sentences: Terms, words: Sequence[str], vectors:
 def contextual_overlap(
     script: Iterable[tuple[Sequence[int], Vectors]], summary: Sequence[Vectors], *, scenes: int
 ) -> Matrix:
-    """For each token of a summary sentence, its best match in each sentence of the scene, summed
-    (section 4). `script` yields a distinct sentence's scenes and its tokens' vectors.
+    """The sum, over a sentence's tokens, of the cosine to the scene's most similar token.
+
+    `script` yields a distinct sentence's scenes and its tokens' vectors. Section 4 reads as if
+    each sentence of the scene added its own match, but the published scores are too small for that.
     """
-    owners = np.repeat(np.arange(len(summary)), [len(tokens) for tokens in summary])
     asked = np.concatenate(summary)
-    overlap = np.zeros((scenes, len(summary)))
+    best = np.zeros((scenes, len(asked)))
     for scene_indexes, tokens in script:
-        best = (tokens @ asked.T).max(axis=0, initial=0).astype(np.float64)
-        matched = group_sum(np.where(best > CONTEXT_THRESHOLD, best, 0), owners, len(summary))
-        np.add.at(overlap, list(scene_indexes), matched)
-    return overlap
+        rows = list(scene_indexes)
+        best[rows] = np.maximum(best[rows], cosines(tokens, asked).max(axis=0, initial=0))
+    best[best <= CONTEXT_THRESHOLD] = 0
+    owners = np.repeat(np.arange(len(summary)), [len(tokens) for tokens in summary])
+    return group_sum(best.T, owners, len(summary)).T

@@ -92,17 +92,14 @@ def condensed(passage: Excerpt) -> str:
         repeated = speaker in named
         if speaker in passage.speakers:
             named.add(speaker)
-        kept += [
-            w for w in words(speech if repeated else line) if w not in _FILLER and "'" not in w
-        ]
-    return " ".join(kept)
+        kept += words(speech if repeated else line)
+    return " ".join(word for word in kept if word not in _FILLER and "'" not in word)
 
 
 def _passages(film: Film) -> list[Excerpt]:
     length = sum(e.text.count(" ") + 1 for scene in film.scenes for e in scene.elements)
-    return excerpts(
-        film.scenes, words=max(PASSAGE_WORDS, length * len(film.sentences) // MAX_CELLS)
-    )
+    shortest = length * len(film.sentences) // MAX_CELLS
+    return excerpts(film.scenes, words=max(PASSAGE_WORDS, shortest))
 
 
 def _units(

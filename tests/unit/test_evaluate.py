@@ -116,3 +116,20 @@ def test_labels_of_other_films_are_an_error(evaluate):
 
 def test_series_is_only_for_recap_labels(evaluate):
     assert evaluate(["Reef"], "--series", "tides")[0] == 2
+
+
+@pytest.mark.parametrize(
+    ("output", "expected"), [("table", ["moment_recall", "0.250"]), ("json", ['"moment_recall":'])]
+)
+def test_recap_labels_go_to_the_recap_scorer(evaluate, monkeypatch, output, expected):
+    asked = []
+
+    def scorer(snapshot, path, series):
+        asked.append((path, series))
+        return {"moment_recall": 0.25, "recaps": 3}
+
+    monkeypatch.setattr("narrspark.evaluation.recaps.evaluate_recaps", scorer)
+    flags = ("--gold", "tides.jsonl", "--series", "tides", "--output", output)
+    status, out, _ = evaluate(["Reef"], *flags)
+    assert (status, asked) == (0, [("tides.jsonl", "tides")])
+    assert out.splitlines()[1].split()[: len(expected)] == expected

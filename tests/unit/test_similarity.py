@@ -52,11 +52,11 @@ def test_entity_overlap_counts_each_entity_once():
     assert overlap[:, 0].tolist() == [2, 0]
 
 
-def test_contextual_overlap_adds_the_best_match_of_each_script_sentence():
-    script = [([0, 1], np.array([EAST, NORTH_EAST])), ([1], np.array([NORTH_EAST]))]
-    summary = [np.array([EAST]), np.zeros((0, 2), dtype=np.float32), np.array([NORTH])]
+def test_contextual_overlap_adds_each_tokens_best_match_in_the_scene():
+    script = [([0], np.array([EAST, NORTH_EAST])), ([0, 1], np.array([NORTH_EAST]))]
+    summary = [np.array([EAST, EAST]), np.zeros((0, 2), dtype=np.float32), np.array([NORTH])]
     overlap = similarity.contextual_overlap(script, summary, scenes=2)
-    assert overlap == pytest.approx(np.array([[1, 0, 0], [1.8, 0, 0]]))
+    assert overlap == pytest.approx(np.array([[2, 0, 0], [1.6, 0, 0]]))
 
 
 @pytest.mark.parametrize("text", ["The tide turns again. " * 200, "fog " * 900, "霧" * 9000])
