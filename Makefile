@@ -9,7 +9,7 @@ demo: $(VENV)/.installed
 	@"$(BIN)/narrspark" demo
 
 test: lint
-	"$(BIN)/pytest"
+	"$(BIN)/pytest" --numprocesses 2 --dist loadfile --durations 15
 
 lint: $(VENV)/.installed-dev
 	"$(BIN)/ruff" check

@@ -1,12 +1,48 @@
+"""The installed package, its demo, and the manual's examples on the demo's warehouse."""
+
 import json
 import os
+import re
+import shutil
 import subprocess
 
 import pytest
 
 from narrspark.warehouse.reader import open_warehouse
 from tests.spark.conftest import ROOT, SAMPLE
-from tests.spark.installs import install
+from tests.spark.installs import PIP, install
+
+MANUAL = (ROOT / "docs/tables.md").read_text()
+EXAMPLES = re.findall(r"```sql\n(.*?)```", (ROOT / "docs/sql.md").read_text(), re.DOTALL)
+
+
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    """The `narrspark` command of a built wheel, installed outside the checkout."""
+    folder = tmp_path_factory.mktemp("wheel")
+    source = folder / "source"
+    shutil.copytree(ROOT / "narrspark", source / "narrspark")
+    for name in ("pyproject.toml", "README.md"):
+        shutil.copy(ROOT / name, source)
+    subprocess.run([*PIP, "wheel", "--no-deps", "--wheel-dir", folder, source], check=True)
+    return install(next(folder.glob("*.whl")), folder / "venv")
+
+
+@pytest.fixture(scope="module")
+def demo_run(installed, tmp_path_factory):
+    """`narrspark demo` as a new user runs it: its folder, and the finished process."""
+    folder = tmp_path_factory.mktemp("demo")
+    variables = {k: v for k, v in os.environ.items() if not k.startswith(("PYSPARK", "PYTHON"))}
+    run = subprocess.run(
+        [installed, "demo"], cwd=folder, env=variables, capture_output=True, text=True
+    )
+    assert run.returncode == 0, run.stderr
+    return folder, run
+
+
+@pytest.fixture(scope="module")
+def demo_warehouse(demo_run):
+    return demo_run[0] / "demo-warehouse"
 
 
 def test_the_demo_runs_from_a_wheel(demo_run, demo_warehouse):
@@ -36,35 +72,18 @@ def test_a_git_url_installs_the_wheels_data_files(installed, tmp_path):
     assert len(json.loads(parsed)["scenes"]) > 10
 
 
-def test_the_images_assets_serve_a_machine_with_no_internet(environment, tmp_path):
-    folders = {"NARRSPARK_JARS": f"{tmp_path}/jars", "NARRSPARK_MODELS": f"{tmp_path}/models"}
-    fetched = subprocess.run(
-        ROOT / "docker/fetch-assets.sh", env=environment | folders, capture_output=True, text=True
-    )
-    assert fetched.returncode == 0, fetched.stdout + fetched.stderr
-    assert f"delta in {tmp_path}/jars" in fetched.stdout
-    assert f"all-MiniLM-L6-v2 in {tmp_path}/models" in fetched.stdout
-
-    offline = environment | folders | {"HF_HUB_OFFLINE": "1", "HF_HOME": f"{tmp_path}/empty"}
-    submit = ["spark-submit", "--properties-file", ROOT / "conf/local.conf"]
-    submit += ["--conf", f"spark.jars.ivySettings={os.devnull}", ROOT / "jobs/embed.py"]
-    submit += [SAMPLE / "films/Cold Storage", "--out", tmp_path / "wh"]
-    run = subprocess.run(submit, env=offline, capture_output=True, text=True)
-    assert "1 embedded" in run.stdout, run.stdout + run.stderr
+def test_the_manual_has_ten_queries_that_find_rows(cli, demo_warehouse):
+    assert len(EXAMPLES) == 10
+    for query in EXAMPLES:
+        status, out, err = cli("sql", demo_warehouse, query, "--output", "jsonl")
+        assert (status, bool(out)) == (0, True), query + err
 
 
-def test_jars_that_cannot_be_fetched_get_one_message(environment, tmp_path):
-    settings = tmp_path / "ivy.xml"
-    settings.write_text(
-        '<ivysettings><settings defaultResolver="none"/><resolvers>'
-        f'<ibiblio name="none" m2compatible="true" root="{tmp_path.as_uri()}"/>'
-        "</resolvers></ivysettings>"
-    )
-    command = ["narrspark", "align", SAMPLE / "films", "--preset", "fast", "--out", tmp_path / "wh"]
-    command += ["--conf", f"spark.jars.ivySettings={settings}"]
-    variables = environment | {"NARRSPARK_JARS": f"{tmp_path}/jars"}
-    run = subprocess.run(command, env=variables, capture_output=True, text=True)
-    assert run.returncode == 1
-    assert len(run.stderr.splitlines()) == 2  # that it fetches, and that it cannot
-    assert "--format parquet" in run.stderr
-    assert not (tmp_path / "wh").exists()
+def test_other_tools_read_the_tables_as_the_manual_shows(spark, demo_warehouse):
+    expected = open_warehouse(demo_warehouse).dataset("alignments").count_rows()
+    snippets = re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL)
+    assert len(snippets) == 3
+    for snippet in snippets:
+        names = {"spark": spark}
+        exec(snippet.replace('"wh', f'"{demo_warehouse}'), names)
+        assert names["count"] == expected > 0

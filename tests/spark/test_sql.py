@@ -1,17 +1,11 @@
 import csv
 import io
 import json
-import re
 
-import duckdb
 import pytest
 
-from narrspark.warehouse.reader import open_warehouse
-from tests.spark.conftest import ROOT
 from tests.warehouses import results, write_warehouse
 
-MANUAL = (ROOT / "docs/tables.md").read_text()
-EXAMPLES = re.findall(r"```sql\n(.*?)```", (ROOT / "docs/sql.md").read_text(), re.DOTALL)
 HOSTILE = '=SUM(A1) [bold]"x"[/bold] ${env:HOME} \x1b[2J'
 ROWS = {
     "summary_sentences": [
@@ -87,20 +81,3 @@ def test_the_prompt_reads_statements_and_outlives_a_bad_one(cli, warehouse, monk
     assert [json.loads(line) for line in out.splitlines()] == [{"a": ";"}, {"b": 2}, {"c": 3}]
     assert status == 1
     assert "`nothing`" in err
-
-
-def test_the_manual_has_ten_queries_that_find_rows(cli, demo_warehouse):
-    assert len(EXAMPLES) == 10
-    for query in EXAMPLES:
-        status, out, err = cli("sql", demo_warehouse, query, "--output", "jsonl")
-        assert (status, bool(out)) == (0, True), query + err
-
-
-def test_other_tools_read_the_tables_as_the_manual_shows(spark, demo_warehouse):
-    expected = open_warehouse(demo_warehouse).dataset("alignments").count_rows()
-    snippets = re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL)
-    assert len(snippets) == 3
-    for snippet in snippets:
-        names = {"spark": spark, "duckdb": duckdb}
-        exec(snippet.replace('"wh', f'"{demo_warehouse}'), names)
-        assert names["count"] == expected > 0
