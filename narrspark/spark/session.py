@@ -90,8 +90,7 @@ def _start(libraries: Sequence[Library], given: dict[str, str], *, verbose: bool
     if conf["spark.master"].startswith("local"):
         conf = {**_LOCAL_DEFAULTS, **conf}
         os.environ.setdefault("PYSPARK_PYTHON", conf.get("spark.pyspark.python", sys.executable))
-    if not verbose:
-        conf.setdefault("spark.log.level", "OFF")
+    conf.setdefault("spark.log.level", "INFO" if verbose else "OFF")
     for library in libraries:
         _add_library(jvm, library, conf)
     return SparkSession.builder.config(map=dict(conf)).getOrCreate()

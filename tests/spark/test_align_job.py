@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import subprocess
 from dataclasses import asdict
@@ -8,6 +9,7 @@ import pytest
 import narrspark
 from narrspark import spark as stages
 from narrspark.warehouse.reader import open_warehouse
+from tests.spark.conftest import ROOT, SAMPLE
 from tests.warehouses import results
 
 FERRY, STORAGE, STROKES = "The Last Ferry", "Cold Storage", "Thirteen Strokes"
@@ -62,14 +64,23 @@ def test_stages_run_on_the_callers_dataframe(spark, films):
         "movie_id string, script_path string, summary_path string",
     )
     settings = narrspark.align_settings("fast")
-    for listed in (stages.list_films(spark, films, films / "lost"), own):
-        embedded = stages.embed_films(stages.parse_films(listed.coalesce(1), settings), settings)
-        aligned = stages.align_films(embedded, settings).persist()
-        tables = stages.film_tables(aligned)
-        links = [row.asDict() for row in tables["alignments"].collect()]
-        assert_same_links(links, plain_links(films, "fast"))
-        assert [row.movie_id for row in tables["rejections"].collect()] == ["lost"]
-        aligned.unpersist()
+    embedded = stages.embed_films(stages.parse_films(own.coalesce(1), settings), settings)
+    tables = stages.film_tables(stages.align_films(embedded, settings))
+    links = [row.asDict() for row in tables["alignments"].collect()]
+    assert_same_links(links, plain_links(films, "fast"))
+    assert [row.movie_id for row in tables["rejections"].collect()] == ["lost"]
+
+
+def test_the_manuals_example_of_the_stages(spark, films, monkeypatch):
+    monkeypatch.chdir(SAMPLE)
+    (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/clusters.md").read_text(), re.S)
+    names = {"spark": spark}
+    exec(example, names)
+    assert_same_links(
+        [row.asDict() for row in names["links"].collect()], plain_links(films, "fast")
+    )
+    assert names["picks"].count() == 3 * 5
+    spark.catalog.clearCache()
 
 
 @pytest.mark.parametrize("table_format", ["parquet", "delta"])

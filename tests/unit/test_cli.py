@@ -1,6 +1,7 @@
 import shlex
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -91,3 +92,9 @@ def test_doctor_names_a_package_out_of_range(monkeypatch):
     (finding,) = checks.check_packages()
     assert finding.status == "FAIL"
     assert finding.text.endswith("pip install 'pandas<1'")
+
+
+def test_the_example_files_are_valid():
+    conf = Path(__file__).parents[2] / "conf"
+    assert narrspark.align_settings(config=conf / "align.toml").paper.solver == "highs"
+    assert narrspark.recap_settings(config=conf / "recap.toml").trem.next == "syn"
