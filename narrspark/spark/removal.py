@@ -25,7 +25,7 @@ Title = tuple[str, str]
 def find_titles(snapshot: Snapshot, ids: Sequence[str], *, kind: str | None) -> list[Title]:
     """Each id with its kind. One unknown or ambiguous id stops all, before anything is deleted."""
     stored = {title for title in _stored_titles(snapshot) if kind in (None, title[0])}
-    titles = []
+    titles: list[Title] = []
     for title_id in dict.fromkeys(unicodedata.normalize("NFC", i) for i in ids):
         matches = stored & {("film", title_id), ("series", title_id)}
         if len(matches) > 1:

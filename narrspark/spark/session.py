@@ -110,7 +110,9 @@ def _connect(conf: Mapping[str, str], *, verbose: bool) -> Any:
                 log.seek(0)
                 said = log.read().decode(errors="replace").splitlines()
                 causes = [line for line in said if "Error" in line or "Exception" in line]
-                raise NarrsparkError(f"Spark did not start: {(causes or [error])[0]}") from error
+                raise NarrsparkError(
+                    f"Spark did not start: {(causes or [str(error)])[0]}"
+                ) from error
         SparkContext._ensure_initialized(gateway=gateway)
     SparkContext._ensure_initialized()
     jvm: Any = SparkContext._jvm

@@ -6,9 +6,9 @@ from narrspark.settings import Settings
 
 
 class RunSettings(Settings):
-    batch_size: int = Field(0, ge=0)
+    batch_size: int = Field(default=0, ge=0)
     """Films in one commit. 0 means 100 for each core, and at most 2,000."""
-    partitions: int = Field(0, ge=0)
+    partitions: int = Field(default=0, ge=0)
     """Tasks in one stage. 0 means four for each core."""
-    gpu_wait_seconds: float = Field(120, gt=0)
+    gpu_wait_seconds: float = Field(default=120, gt=0)
     """How long a cluster manager may take to start the first GPU executor."""

@@ -1,6 +1,6 @@
 """Running a plain function on every row of a DataFrame."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import pyarrow as pa
 from pyspark.sql import DataFrame
@@ -15,7 +15,7 @@ REJECTION = pa.struct({"path": pa.string(), "reason": pa.string()})
 def map_rows(rows: DataFrame, convert: Callable[[Row], Row], schema: pa.Schema) -> DataFrame:
     """One row at a time, so that a worker holds one film's results, however large its task."""
 
-    def run(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    def run(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for batch in batches:
             for index in range(batch.num_rows):
                 (row,) = batch.slice(index, 1).to_pylist()
