@@ -30,8 +30,10 @@ def tally_settings(films, settings):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--bert", action="store_true", help="add the slow contextual overlap")
-    variants = VARIANTS | (BERT if parser.parse_args().bert else {})
+    parser.add_argument(
+        "--bert", action="store_true", help="run the slow contextual overlap instead"
+    )
+    variants = BERT if parser.parse_args().bert else VARIANTS
     films = gold_films(data_folder())
     for name, changes in variants.items():
         counted = tally_settings(films, override(PRESETS["paper"], changes))

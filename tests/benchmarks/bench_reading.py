@@ -13,6 +13,7 @@ from narrspark.evaluation.lines import line_f1
 from narrspark.formats.limits import Limits
 from narrspark.formats.scenes import MIN_SCENES
 from narrspark.sources.films import film_digest, find_films, load_film
+from tests.benchmarks.gold_films import data_folder
 from tests.screenplays import SUMMARY, TYPED, pdf, pdf_page, read
 
 LIMITS = Limits()
@@ -122,7 +123,7 @@ def report_manifest(scratch):
 
 
 def main():
-    data = Path(os.environ["NARRSPARK_TEST_DATA"])
+    data = data_folder()
     report_line_f1(data)
     report_corpus(data)
     is_linear = report_growth(data)

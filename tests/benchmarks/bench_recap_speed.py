@@ -1,6 +1,5 @@
 """What the default recap costs: against encoding every sentence once, and as a series grows."""
 
-import os
 import shutil
 import subprocess
 import sys
@@ -14,6 +13,7 @@ from narrspark.formats.limits import Limits
 from narrspark.recap.series import recap_series
 from narrspark.sources.series import list_series
 from narrspark.sources.series_episodes import load_episode
+from tests.benchmarks.gold_films import data_folder
 
 # Encoding all of the series would take minutes, so a part is timed and scaled by its words.
 ENCODE_EVERY = 10
@@ -50,7 +50,7 @@ def command_seconds(folder, warehouse):
 
 
 def main():
-    folder = Path(os.environ["NARRSPARK_TEST_DATA"]) / "series" / "buffy"
+    folder = data_folder() / "series" / "buffy"
     sources = list_series(str(folder)).episodes
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)

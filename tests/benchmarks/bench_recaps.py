@@ -1,6 +1,5 @@
 """The accuracy figures of docs/recaps.md. With `default` or `paper`, only that part runs."""
 
-import os
 import sys
 import tempfile
 from pathlib import Path
@@ -13,6 +12,7 @@ from narrspark.recap.opening import SpokenSoFar, find_own_recap
 from narrspark.recap.series import embeddings_for, learn_series
 from narrspark.recap.settings import TremSettings
 from narrspark.recap.views import texts_to_embed
+from tests.benchmarks.gold_films import data_folder
 from tests.series_labels import (
     NAMES,
     LabelledSeries,
@@ -118,7 +118,7 @@ def report_paper(series):
 
 
 def main(parts):
-    everything = [LabelledSeries(Path(os.environ["NARRSPARK_TEST_DATA"]), name) for name in NAMES]
+    everything = [LabelledSeries(data_folder(), name) for name in NAMES]
     if "default" in parts:
         for series in everything:
             report_default(series, everything)

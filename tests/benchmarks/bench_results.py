@@ -1,6 +1,5 @@
 """Time and peak memory of report, search and export, on the gold films under 1,000 ids."""
 
-import os
 import subprocess
 import sys
 import tempfile
@@ -9,6 +8,7 @@ from pathlib import Path
 
 from narrspark.alignment.settings import PRESETS
 from narrspark.warehouse.tables import TABLES
+from tests.benchmarks.gold_films import data_folder
 from tests.browser import CHROMIUM, chromium
 from tests.stories import aligned, merged
 from tests.warehouses import write_warehouse
@@ -87,7 +87,7 @@ def measure(rows, folder):
 
 
 def main():
-    data = Path(os.environ["NARRSPARK_TEST_DATA"])
+    data = data_folder()
     rows = merged(*aligned(data / "films/gold", PRESETS["default"]))
     with tempfile.TemporaryDirectory() as folder:
         measure(rows, Path(folder))

@@ -3,9 +3,7 @@
 The warehouse holds no links, so a query cannot find itself: scenes are found by their own text.
 """
 
-import os
 import tempfile
-from pathlib import Path
 
 import numpy as np
 from rank_bm25 import BM25Okapi
@@ -15,6 +13,7 @@ from narrspark.evaluation.links import read_gold
 from narrspark.report.search.ranking import search
 from narrspark.text.tokens import stems
 from narrspark.warehouse.reader import open_warehouse
+from tests.benchmarks.gold_films import data_folder
 from tests.stories import aligned, merged
 from tests.warehouses import write_warehouse
 
@@ -81,7 +80,7 @@ def compare(rows, gold, folder):
 
 
 def main():
-    data = Path(os.environ["NARRSPARK_TEST_DATA"])
+    data = data_folder()
     rows = merged(*aligned(data / "films/gold", PRESETS["default"]))
     with tempfile.TemporaryDirectory() as folder:
         compare(rows, read_gold(data / "labels/gold"), folder)

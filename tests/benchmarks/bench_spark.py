@@ -20,6 +20,7 @@ import psutil
 
 import narrspark
 from narrspark.warehouse.reader import open_warehouse
+from tests.benchmarks.gold_films import data_folder
 
 CORES = sorted(os.sched_getaffinity(0))[:2]
 WARM_UP_FILMS = 20
@@ -128,7 +129,7 @@ def bench_fast(corpus, scratch):
 
 
 def main():
-    corpus = sorted(Path(os.environ["NARRSPARK_TEST_DATA"], "films/corpus").iterdir())
+    corpus = sorted((data_folder() / "films/corpus").iterdir())
     with tempfile.TemporaryDirectory() as scratch:
         align(corpus[:1], Path(scratch, "fetches"), "default")  # jars and models, if not yet here
         for name in sys.argv[1:] or ("default", "fast"):

@@ -3,6 +3,8 @@ import re
 
 import pytest
 
+from narrspark.alignment.film import align
+from narrspark.alignment.settings import PRESETS
 from narrspark.errors import InputError
 from narrspark.evaluation.lines import line_f1
 from narrspark.formats.limits import Limits
@@ -43,12 +45,13 @@ def test_gold_films_have_the_counts_that_their_labels_use(data):
         assert (len(film.scenes), len(film.sentences), film.warnings) == (*counts, ()), name
 
 
-def test_the_corpus_is_read_cleanly_or_with_a_warning(data):
+def test_the_corpus_is_aligned_and_read_cleanly_or_with_a_warning(data):
     films = load_films(data / "films/corpus")
     assert len(films) == 120
     for name, film in films.items():
         assert len(film.scenes) >= 15 or film.warnings, name
         assert not MARKUP_OR_CODE.search("\n".join(scene.text for scene in film.scenes)), name
+        assert align(film, None, PRESETS["fast"]).links, name
     assert sum(len(film.scenes) < 15 for film in films.values()) <= 1
 
 

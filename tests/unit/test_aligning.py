@@ -12,7 +12,7 @@ from narrspark.errors import UsageError
 from narrspark.settings import override
 from narrspark.text.names import find_cast
 from narrspark.text.tokens import stems
-from tests.unit.stories import HARBOUR, LINKS, SCENES, SUMMARY, film, scene
+from tests.unit.harbour import HARBOUR, LINKS, SCENES, SUMMARY, film, scene
 
 METHODS = PRESETS | {
     "best_match": AlignSettings(method="best_match"),

@@ -21,7 +21,7 @@ from narrspark.encoders.settings import EncoderSettings
 from narrspark.encoders.words import word_vectors
 from narrspark.errors import NarrsparkError
 from narrspark.settings import override
-from tests.unit.stories import HARBOUR, LINKS
+from tests.unit.harbour import HARBOUR, LINKS
 
 TEXTS = ["the reef", "a storm wrecks the trawler", "", "the reef", "fog " * 300, "船"]
 

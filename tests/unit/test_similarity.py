@@ -8,7 +8,7 @@ from narrspark.alignment import similarity
 from narrspark.alignment.lexical import bm25
 from narrspark.alignment.passages import PASSAGE_WORDS, excerpts
 from narrspark.alignment.story import condensed
-from tests.unit.stories import scene
+from tests.unit.harbour import scene
 
 TEXTS = st.lists(st.lists(st.sampled_from("abcdefg"), max_size=12), min_size=1, max_size=8)
 EAST, NORTH_EAST, NORTH = np.array([[1, 0], [0.8, 0.6], [0, 1]], dtype=np.float32)

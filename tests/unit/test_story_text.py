@@ -5,7 +5,7 @@ from narrspark.text.names import find_cast
 from narrspark.text.pronouns import Resolver, guess_genders
 from narrspark.text.tokens import lemmas, stems, words
 from narrspark.text.truecasing import Truecaser
-from tests.unit.stories import HARBOUR, film, scene
+from tests.unit.harbour import HARBOUR, film, scene
 
 
 def aliases(lines, sentences):
