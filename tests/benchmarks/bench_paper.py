@@ -30,9 +30,7 @@ def tally_settings(films, settings):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--bert", action="store_true", help="run the slow contextual overlap instead"
-    )
+    parser.add_argument("--bert", action="store_true", help="only the slow contextual overlap")
     variants = BERT if parser.parse_args().bert else VARIANTS
     films = gold_films(data_folder())
     for name, changes in variants.items():
