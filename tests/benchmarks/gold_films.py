@@ -29,6 +29,7 @@ def data_folder():
     return Path(os.environ.get("NARRSPARK_TEST_DATA") or sys.exit("Set NARRSPARK_TEST_DATA."))
 
 
+@cache
 def load_films(folder):
     sources, _ = find_films([str(folder)], limits=Limits())
     return {source.movie_id: load_film(source, Limits()) for source in sources}

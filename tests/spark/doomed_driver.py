@@ -1,7 +1,7 @@
-"""python -m tests.spark.doomed_driver POINT ARGUMENT...
+"""python -m tests.spark.doomed_driver POINT BATCH ARGUMENT...
 
 Runs narrspark, and sends SIGKILL to its own process group, JVM included, at POINT of the commit
-of the second batch that has work to do.
+of its BATCH-th batch.
 """
 
 import os
@@ -12,15 +12,13 @@ from narrspark.cli.main import main
 from narrspark.spark import film_job, job
 from narrspark.warehouse import writer
 
-POINTS = ("between-tables", "before-the-commit-point", "after-the-commit-point")
 
-
-def arm(point):
+def arm(point, batch):
     progress = {"batches": 0, "tables": 0}
     process, replace, pin = film_job.FilmJob._process, job.replace_rows, writer.Writer._pin
 
     def die_if(here):
-        if here == point and progress["batches"] == 2 and progress["tables"] >= 2:
+        if here == point and progress["batches"] == batch and progress["tables"] >= 2:
             os.killpg(os.getpid(), signal.SIGKILL)
 
     def counted_process(*arguments):
@@ -43,5 +41,5 @@ def arm(point):
 
 
 if __name__ == "__main__":
-    arm(sys.argv[1])
-    sys.exit(main(sys.argv[2:]))
+    arm(sys.argv[1], int(sys.argv[2]))
+    sys.exit(main(sys.argv[3:]))

@@ -27,7 +27,7 @@ class Cluster:
     folder: Path
     environment: dict
 
-    def command(self, program, *arguments, properties="cluster.conf", conf=(), ship=True):
+    def command(self, program, *arguments, properties="cluster.conf", conf=()):
         settings = {
             "spark.pyspark.driver.python": sys.executable,
             "spark.pyspark.python": self.folder / "python/bin/python",
@@ -44,7 +44,7 @@ class Cluster:
         command = ["spark-submit", "--master", self.url]
         command += ["--properties-file", ROOT / "conf" / properties]
         command += [f"--conf={key}={value}" for key, value in settings.items()]
-        command += ["--py-files", self.folder / "narrspark.zip"] if ship else []
+        command += ["--py-files", self.folder / "narrspark.zip"]
         return [str(part) for part in (*command, program, *arguments)]
 
     def submit(self, *arguments, **options):
@@ -96,7 +96,7 @@ def cluster(tmp_path_factory, environment):
 
 
 def test_losing_an_executor_changes_no_result(cluster, cli, tmp_path):
-    arguments = (SAMPLE / "films", "--out")
+    arguments = (SAMPLE / "films", "--preset", "fast", "--out")
     command = cluster.command(ROOT / "jobs/align.py", *arguments, tmp_path / "wh")
     log = tmp_path / "log"
     with running(command, log, env=cluster.environment, cwd=tmp_path) as job:
@@ -168,14 +168,3 @@ def test_a_request_for_more_gpus_than_any_worker_has_fails_at_once(cluster, tmp_
     assert status == 1
     assert "needs 2 GPU(s), but no worker" in output
     assert not (tmp_path / "wh").exists()
-
-
-def test_executors_without_the_code_get_a_remedy(cluster, tmp_path):
-    status, output = cluster.submit(
-        ROOT / "jobs/align.py",
-        *(SAMPLE / "films", "--out", tmp_path / "wh", "--format", "parquet", "--preset", "fast"),
-        conf={"spark.task.maxFailures": 1, "spark.cores.max": 2},
-        ship=False,
-    )
-    assert status == 1
-    assert "lacks narrspark" in output

@@ -5,18 +5,28 @@ import sys
 
 import pytest
 
-from narrspark.spark import register_views
+from narrspark.spark.views import register_named
+from narrspark.warehouse.reader import open_warehouse
 from narrspark.warehouse.tables import FILM_TABLES
 from tests.spark.conftest import ROOT
-from tests.spark.doomed_driver import POINTS
 from tests.warehouses import results
 
-FILMS = "abcde"
+FILMS = "abc"
+# Where each run dies, in which of its batches, and the films that are new after it. Each run costs
+# a JVM; tests/unit/test_warehouse.py cuts a commit short at every one of its steps.
+KILLS = {
+    "parquet": [
+        ("between-tables", 2, "a"),
+        ("before-the-commit-point", 1, "a"),
+        ("after-the-commit-point", 1, "ab"),
+    ],
+    "delta": [("between-tables", 1, ""), ("after-the-commit-point", 1, "a")],
+}
 
 
 def film_states(spark, warehouse):
     """Each film's rows in all the SQL views."""
-    register_views(spark, warehouse)
+    register_named(spark, open_warehouse(warehouse), [table.name for table in FILM_TABLES])
     states = {film: [] for film in FILMS}
     for table in FILM_TABLES:
         for row in spark.table(table.name).drop("run_id").collect():
@@ -26,7 +36,7 @@ def film_states(spark, warehouse):
 
 @pytest.mark.parametrize("table_format", ["parquet", "delta"])
 def test_a_killed_job_resumes_to_the_rows_of_a_clean_run(spark, cli, films, tmp_path, table_format):
-    """Every film is being replaced, a film a batch, and each run dies in its second batch."""
+    """Every film is being replaced, a film a batch."""
     inputs, warehouse = tmp_path / "inputs", tmp_path / "wh"
     align = ("align", inputs, "--preset", "fast", "--out")
 
@@ -42,9 +52,9 @@ def test_a_killed_job_resumes_to_the_rows_of_a_clean_run(spark, cli, films, tmp_
     cli(*align, tmp_path / "clean", "--format", "parquet")
     new = film_states(spark, tmp_path / "clean")
 
-    for point, finished in zip(POINTS, ("a", "ab", "abcd"), strict=True):
-        command = [sys.executable, "-m", "tests.spark.doomed_driver", point, *align, warehouse]
-        command += ["--set", "run.batch_size=1"]
+    for point, batch, finished in KILLS[table_format]:
+        command = [sys.executable, "-m", "tests.spark.doomed_driver", point, str(batch)]
+        command += [*align, warehouse, "--set", "run.batch_size=1"]
         run = subprocess.run(command, cwd=ROOT, start_new_session=True, capture_output=True)
         assert run.returncode == -signal.SIGKILL, run.stderr
         expected = {film: (new if film in finished else old)[film] for film in FILMS}
@@ -52,6 +62,5 @@ def test_a_killed_job_resumes_to_the_rows_of_a_clean_run(spark, cli, films, tmp_
 
     status, out, _ = cli(*align, warehouse)
     assert status == 0
-    assert "1 aligned" in out
-    assert "4 unchanged" in out
+    assert f"{len(finished)} unchanged" in out
     assert results(warehouse) == results(tmp_path / "clean")

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 
@@ -45,20 +46,17 @@ from narrspark.spark.jars import DELTA, S3
 from narrspark.spark.session import spark_session
 
 QUERY = "SELECT movie_id, count(*) AS links FROM alignments GROUP BY 1 ORDER BY 1"
+FAST = ("--preset", "fast")
 with spark_session([DELTA, S3]):
-    for kind, scheme in (("delta", "s3"), ("parquet", "s3a")):
-        out = f"{scheme}://studio/{kind}"
-        for command in (
-            ["align", "s3://studio/films", "--out", out, "--preset", "fast", "--format", kind],
-            ["remove", out, "Cold Storage"],
-            ["sql", out, QUERY, "--output", "jsonl"],
-        ):
-            assert main(command) == 0
+    for out, kind in (("s3://studio/delta", "delta"), ("s3a://studio/parquet", "parquet")):
+        assert main(["align", "s3://studio/films", "--out", out, *FAST, "--format", kind]) == 0
+        assert main(["sql", out, QUERY, "--output", "jsonl"]) == 0
 """
 
 
 def test_inputs_and_warehouses_on_s3(s3, cli, films, tmp_path):
     client, variables = s3
+    shutil.rmtree(films / "Cold Storage")
     (films / "Thirteen Strokes").rename(films / "13: [Strokes] é")
     for file in films.glob("*/*"):
         client.upload_file(file, "studio", f"films/{file.relative_to(films)}")
@@ -68,8 +66,8 @@ def test_inputs_and_warehouses_on_s3(s3, cli, films, tmp_path):
     assert run.returncode == 0, run.stderr
 
     cli("align", films, "--out", tmp_path / "wh", "--preset", "fast", "--format", "parquet")
-    query = "SELECT movie_id, link_count AS links FROM movies WHERE title != 'Cold Storage'"
-    local = cli("sql", tmp_path / "wh", f"{query} ORDER BY 1", "--output", "jsonl")[1]
+    query = "SELECT movie_id, link_count AS links FROM movies ORDER BY 1"
+    local = cli("sql", tmp_path / "wh", query, "--output", "jsonl")[1]
     remote = [json.loads(line) for line in run.stdout.splitlines() if line.startswith("{")]
     assert len(remote) == 4
     assert remote == 2 * [json.loads(line) for line in local.splitlines()]

@@ -8,9 +8,11 @@ import sys
 from pathlib import Path
 
 import pytest
+from pyspark.errors import PythonException
 
 from narrspark.errors import NarrsparkError, UsageError
 from narrspark.java import require_java
+from narrspark.spark.failures import explain, is_worker_crash
 from narrspark.spark.gpus import check_gpu_request
 
 ROOT = Path(__file__).parents[2]
@@ -86,3 +88,9 @@ def test_make_stops_before_installing_if_java_is_missing(tmp_path):
     assert result.returncode != 0
     assert result.stderr.startswith("narrspark: Spark needs Java, and there is none")
     assert not (tmp_path / "venv").exists()
+
+
+def test_executors_without_the_code_get_a_remedy():
+    failure = PythonException("Traceback\nModuleNotFoundError: No module named 'narrspark'")
+    assert "ship the code with --py-files" in str(explain(failure))
+    assert not is_worker_crash(failure)
