@@ -1,6 +1,8 @@
 """GPU requests: refusing those that cannot be met, and finding a task's own device."""
 
+import json
 import os
+import subprocess
 import time
 from collections.abc import Mapping
 from typing import Any
@@ -13,6 +15,8 @@ from narrspark.errors import NarrsparkError, UsageError
 
 _TASK_AMOUNT = "spark.task.resource.gpu.amount"
 _EXECUTOR_AMOUNT = "spark.executor.resource.gpu.amount"
+_WORKER_AMOUNT = "spark.worker.resource.gpu.amount"
+_WORKER_SCRIPT = "spark.worker.resource.gpu.discoveryScript"
 
 
 def task_device() -> Device:
@@ -45,6 +49,25 @@ def check_gpu_request(conf: Mapping[str, str], *, complete: bool) -> None:
             f"a task asks for {for_task:g} GPUs but an executor has {for_executor:g}; "
             f"set {_EXECUTOR_AMOUNT}"
         )
+    if complete and for_executor and master.startswith("local-cluster"):
+        _check_own_gpus(conf, wanted=for_executor)
+
+
+def _check_own_gpus(conf: Mapping[str, str], *, wanted: float) -> None:
+    """A local cluster's worker that lacks its GPUs ends the driver's JVM without a word."""
+    offered, script = _amount(conf, _WORKER_AMOUNT), conf.get(_WORKER_SCRIPT)
+    if offered < wanted or not script:
+        raise UsageError(f"set {_WORKER_AMOUNT} to at least {wanted:g}, and {_WORKER_SCRIPT}")
+    try:
+        run = subprocess.run([os.path.abspath(script)], capture_output=True, text=True, check=True)
+        found = len(json.loads(run.stdout)["addresses"])
+    except subprocess.CalledProcessError as error:
+        said = error.stderr.strip().rpartition("\n")[2]
+        raise NarrsparkError(f"GPUs were requested, but {script} failed: {said}") from error
+    except (OSError, ValueError, KeyError) as error:
+        raise NarrsparkError(f"cannot use the GPU discovery script {script}: {error}") from error
+    if found < offered:
+        raise NarrsparkError(f"{offered:g} GPU(s) were requested, but {script} finds {found}")
 
 
 def await_gpus(spark: SparkSession, *, seconds: float) -> None:

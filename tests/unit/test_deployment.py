@@ -94,3 +94,18 @@ def test_executors_without_the_code_get_a_remedy():
     failure = PythonException("Traceback\nModuleNotFoundError: No module named 'narrspark'")
     assert "ship the code with --py-files" in str(explain(failure))
     assert not is_worker_crash(failure)
+
+
+@pytest.mark.parametrize(
+    ("listing", "message"), [("exit 9", "finds no GPU"), ("echo 0", "finds 1")]
+)
+def test_a_local_cluster_without_its_gpus_is_refused(tmp_path, monkeypatch, listing, message):
+    fake_program(tmp_path / "nvidia-smi", listing)
+    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
+    conf = {
+        "spark.master": "local-cluster[1,2,1024]",
+        "spark.worker.resource.gpu.amount": "2",
+        "spark.worker.resource.gpu.discoveryScript": str(ROOT / "conf/find-gpus.sh"),
+    }
+    with pytest.raises(NarrsparkError, match=message):
+        check_gpu_request({**conf, TASK: "1", EXECUTOR: "2"}, complete=True)
