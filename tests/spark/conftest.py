@@ -13,9 +13,6 @@ from narrspark.spark.session import spark_session
 ROOT = Path(__file__).parents[2]
 SAMPLE = Path(str(files("narrspark") / "sample"))
 
-# These tests start some twenty JVMs, and each would verify the same classes again.
-os.environ.setdefault("JDK_JAVA_OPTIONS", "-XX:-BytecodeVerificationRemote")
-
 
 @pytest.fixture(scope="session")
 def spark():
