@@ -1,7 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
-BENCHMARKS ?= $(patsubst tests/benchmarks/bench_%.py,%,$(wildcard tests/benchmarks/bench_*.py))
+BENCHMARKS ?= $(patsubst benchmarks/bench_%.py,%,$(wildcard benchmarks/bench_*.py))
 
 .PHONY: demo test lint bench lock prerequisites
 
@@ -20,7 +20,7 @@ lint: $(VENV)/.installed-dev
 # One at a time: make bench BENCHMARKS=speed
 bench: $(VENV)/.installed-dev
 	@test -d "$$NARRSPARK_TEST_DATA" || { echo "Set NARRSPARK_TEST_DATA to the data folder; see docs/benchmarks.md." >&2; exit 2; }
-	@set -e; for name in $(BENCHMARKS); do echo "== $$name"; "$(BIN)/python" -m "tests.benchmarks.bench_$$name"; done
+	@set -e; for name in $(BENCHMARKS); do echo "== $$name"; "$(BIN)/python" -m "benchmarks.bench_$$name"; done
 
 # torch pins its own GPU libraries, which differ by platform.
 lock: $(VENV)/.installed-dev

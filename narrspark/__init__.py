@@ -7,11 +7,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from narrspark.errors import InputError, NarrsparkError, UsageError
-from narrspark.records import Alignment, Element, Entity, Link, Pick, Scene, Sentence
+from narrspark.records import Alignment, Element, Entity, Link, Pick, Recap, Scene, Sentence
 
 if TYPE_CHECKING:
     from narrspark.api import align_film, align_settings, recap_settings
-    from narrspark.formats.episodes import Recap
     from narrspark.recap.series import recap_series
 
 __all__ = [
@@ -38,7 +37,6 @@ _HOMES = {
     "align_settings": "narrspark.api",
     "recap_series": "narrspark.recap.series",
     "recap_settings": "narrspark.api",
-    "Recap": "narrspark.formats.episodes",
 }
 
 

@@ -3,10 +3,11 @@
 Indices are 0-based. Lines are 1-based and inclusive, in the user's own file.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 ElementKind = Literal["heading", "action", "dialogue", "transition"]
+MomentKind = Literal["dialogue", "description"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,16 +19,27 @@ class Element:
     text: str
     start_line: int
     end_line: int
+    start_ms: int | None = None
+    end_ms: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Scene:
-    """The heading, where there is one, is also the first element."""
+    """The heading, where there is one, is also the first element.
+
+    Times come from subtitles. `probably_cut` is None without them.
+    """
 
     heading: str | None
     start_line: int
     end_line: int
     elements: tuple[Element, ...]
+    setting: str | None = None
+    location: str | None = None
+    time_of_day: str | None = None
+    start_ms: int | None = None
+    end_ms: int | None = None
+    probably_cut: bool | None = None
 
     @property
     def characters(self) -> tuple[str, ...]:
@@ -56,14 +68,17 @@ class Sentence:
 
 @dataclass(frozen=True, slots=True)
 class Film:
+    """What gets aligned: a film, or an episode in a film's shape. It may have no sentences."""
+
     scenes: tuple[Scene, ...]
     sentences: tuple[Sentence, ...]
     warnings: tuple[str, ...] = ()
+    kind: Literal["film", "episode"] = "film"
 
 
 @dataclass(frozen=True, slots=True)
-class Passage:
-    """A text to embed. `scene_index` is None unless it comes from a film's scene."""
+class TextToEmbed:
+    """`scene_index` is None unless the text comes from a scene."""
 
     scene_index: int | None
     text: str
@@ -78,13 +93,36 @@ class Entity:
 
 @dataclass(frozen=True, slots=True)
 class Link:
-    """`confidence` estimates the chance that the link is right; `evidence` quotes the scene."""
+    """`confidence` estimates the chance that the link is right; `evidence` quotes the scene.
+
+    `source` names the method, or is "correction". The times are those of the evidence.
+    """
 
     scene_index: int
     sentence_index: int
     score: float
     confidence: float
     evidence: str
+    source: str | None = None
+    start_ms: int | None = None
+    end_ms: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """A person's word on one pair."""
+
+    scene_index: int
+    sentence_index: int
+    linked: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """A language model's links, as (scene index, sentence index) pairs."""
+
+    sure: frozenset[tuple[int, int]]
+    maybe: frozenset[tuple[int, int]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,25 +139,79 @@ class Alignment:
 
 
 @dataclass(frozen=True, slots=True)
-class Pick:
-    """A sentence of a recap. `sets_up` is the passage of the coming episode that it prepares."""
-
-    rank: int
-    source_episode_id: str
-    start_line: int
-    kind: Literal["dialogue", "description"]
-    speaker: str | None
-    text: str
-    start_ms: int | None
-    end_ms: int | None
-    gain: float
-    sets_up: str | None
-
-
-@dataclass(frozen=True, slots=True)
 class Rejection:
     """An input that was left out. `title_id` is the film's or series' id."""
 
     title_id: str
     path: str
     reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Moment:
+    """A sentence of an episode. `scene` rises at each break that the file or its timing shows.
+
+    `time_estimated` says that no subtitle holds the sentence, so its times are inferred.
+    """
+
+    line: int
+    scene: int
+    kind: MomentKind
+    speaker: str | None
+    text: str
+    start_ms: int | None = None
+    end_ms: int | None = None
+    time_estimated: bool = False
+
+    @property
+    def attributed(self) -> str:
+        """The text, behind its speaker's name where there is one."""
+        return f"{self.speaker}: {self.text}" if self.speaker else self.text
+
+
+@dataclass(frozen=True, slots=True)
+class Episode:
+    """`adjacent` says that the episode at the position before aired directly before this one.
+
+    `summary` comes from its file in summaries/, or else its synopsis. `unused` gives, by kind of
+    file, the reason why one was left out.
+    """
+
+    episode_id: str
+    position: int
+    adjacent: bool
+    moments: tuple[Moment, ...]
+    synopsis: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+    summary: tuple[Sentence, ...] = ()
+    unused: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Pick:
+    """A sentence of a recap. `sets_up` is the passage of the coming episode that it prepares.
+
+    `clip_index` counts the recap's clips in playing order.
+    """
+
+    rank: int
+    source_episode_id: str
+    start_line: int
+    kind: MomentKind
+    speaker: str | None
+    text: str
+    start_ms: int | None
+    end_ms: int | None
+    gain: float
+    sets_up: str | None
+    clip_index: int | None = None
+    time_estimated: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Recap:
+    """The recap that opens `episode_id`. Picks are in the order of choice."""
+
+    episode_id: str
+    picks: tuple[Pick, ...]
+    warnings: tuple[str, ...] = ()

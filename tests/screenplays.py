@@ -5,7 +5,7 @@ import tarfile
 import zlib
 
 from narrspark.formats.limits import Limits
-from narrspark.formats.scripts import read_script
+from narrspark.formats.screenplay.scripts import read_script
 
 TYPED = """\
 INT. LIGHTHOUSE - NIGHT

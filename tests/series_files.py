@@ -4,7 +4,7 @@ import shutil
 from importlib.resources import files
 from pathlib import Path
 
-from narrspark.formats.episodes import Episode, Moment
+from narrspark.records import Episode, Moment
 
 SAMPLE_SERIES = Path(str(files("narrspark") / "sample" / "series" / "low_water"))
 

@@ -1,4 +1,4 @@
-"""The constants fitted to labelled films, which `tests.benchmarks.fit_links` writes."""
+"""The constants fitted to labelled films, which `benchmarks.fit_links` writes."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

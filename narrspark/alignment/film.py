@@ -20,7 +20,7 @@ from narrspark.alignment.support import MIN_MATCH, match_score
 from narrspark.encoders import pairs, sentences
 from narrspark.encoders.devices import CPU, Device
 from narrspark.encoders.sentences import Vectors
-from narrspark.records import Alignment, Film, Link, Passage
+from narrspark.records import Alignment, Film, Link, TextToEmbed
 
 # Further digits would only show which processor did the sums.
 _DIGITS = 4
@@ -45,14 +45,14 @@ def prepare(settings: AlignSettings) -> None:
         sentences.prepare(settings.encoder.with_model(settings.paper.bert_model), task="tokens")
 
 
-def passages_to_embed(film: Film, settings: AlignSettings) -> list[Passage]:
+def passages_to_embed(film: Film, settings: AlignSettings) -> list[TextToEmbed]:
     """The summary's sentences, in order, then whatever else the method needs a vector for."""
     if not settings.needs_vectors:
         return []
     if settings.method == "soft":
         return texts_to_embed(film)
-    summary = [Passage(None, sentence.text) for sentence in film.sentences]
-    return summary + [Passage(scene, text) for scene, text in script_sentences(film.scenes)]
+    summary = [TextToEmbed(None, sentence.text) for sentence in film.sentences]
+    return summary + [TextToEmbed(scene, text) for scene, text in script_sentences(film.scenes)]
 
 
 def align(

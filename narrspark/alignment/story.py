@@ -8,7 +8,7 @@ import numpy as np
 from narrspark.alignment.matrices import Indices
 from narrspark.alignment.passages import PASSAGE_WORDS, Excerpt, excerpts
 from narrspark.encoders.sentences import Vectors
-from narrspark.records import Film, Passage
+from narrspark.records import Film, TextToEmbed
 from narrspark.text.clauses import split_clauses
 from narrspark.text.names import Cast, find_cast
 from narrspark.text.pronouns import ENTITY_ID, Resolver, film_genders
@@ -49,12 +49,12 @@ class Story:
     vectors: Vectors | None
 
 
-def texts_to_embed(film: Film) -> list[Passage]:
+def texts_to_embed(film: Film) -> list[TextToEmbed]:
     """Sentences, then clauses, then passages."""
     sentences = [sentence.text for sentence in film.sentences]
     clauses = [clause for sentence in sentences for clause in split_clauses(sentence)]
-    return [Passage(None, text) for text in sentences + clauses] + [
-        Passage(passage.scene_index, condensed(passage)) for passage in _passages(film)
+    return [TextToEmbed(None, text) for text in sentences + clauses] + [
+        TextToEmbed(passage.scene_index, condensed(passage)) for passage in _passages(film)
     ]
 
 

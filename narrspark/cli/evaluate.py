@@ -77,7 +77,7 @@ def _print_recaps(snapshot: "Snapshot", args: argparse.Namespace) -> None:
 
 
 def _print_table(subject: str, rows: list[tuple[str, dict[str, float]]]) -> None:
-    from narrspark.report.cells import printable
+    from narrspark.output.cells import printable
 
     def shown(value: float) -> str:
         return f"{value:.3f}" if isinstance(value, float) else str(value)

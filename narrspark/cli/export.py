@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING
 from narrspark.errors import UsageError
 
 if TYPE_CHECKING:
-    from narrspark.report.films import StoredFilm
     from narrspark.warehouse.reader import Snapshot
+    from narrspark.warehouse.stories import StoredStory
 
 HELP = "Write training pairs, salience labels, AligNarr's JSON or recaps to files."
 EXAMPLE = "narrspark export wh pairs --out pairs.parquet --min-confidence 0.8 --splits 80,10,10"
@@ -60,7 +60,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from narrspark.report.outputs import local_output
+    from narrspark.output.files import local_output
     from narrspark.warehouse.reader import open_warehouse
 
     _check_options(args)
@@ -81,9 +81,9 @@ def _check_options(args: argparse.Namespace) -> None:
 
 
 def _export_films(snapshot: "Snapshot", out: Path, args: argparse.Namespace) -> str:
-    from narrspark.report.exports.alignarr import export_alignarr
-    from narrspark.report.exports.training import export_pairs, export_salience
-    from narrspark.report.films import choose_films, stored_films
+    from narrspark.exports.alignarr import export_alignarr
+    from narrspark.exports.training import export_pairs, export_salience
+    from narrspark.warehouse.stories import choose_films, stored_films
 
     movie_ids = choose_films(snapshot, args.film or ())
     films = _confident(stored_films(snapshot, movie_ids), args.min_confidence or 0)
@@ -95,13 +95,13 @@ def _export_films(snapshot: "Snapshot", out: Path, args: argparse.Namespace) -> 
     return f"pairs: {export_pairs(films, out, text=not args.no_text, splits=splits)}"
 
 
-def _confident(films: Iterator["StoredFilm"], least: float) -> Iterator["StoredFilm"]:
+def _confident(films: Iterator["StoredStory"], least: float) -> Iterator["StoredStory"]:
     for film in films:
         yield replace(film, links=[k for k in film.links if (k["confidence"] or 0) >= least])
 
 
-def _split(films: Iterator["StoredFilm"], shares: list[float]) -> dict[str, str]:
-    from narrspark.report.exports.splits import SPLITS, assign_splits
+def _split(films: Iterator["StoredStory"], shares: list[float]) -> dict[str, str]:
+    from narrspark.exports.splits import SPLITS, assign_splits
 
     splits = assign_splits(films, shares)
     sizes = Counter(splits.values())
@@ -110,7 +110,7 @@ def _split(films: Iterator["StoredFilm"], shares: list[float]) -> dict[str, str]
 
 
 def _export_recaps(snapshot: "Snapshot", out: Path, args: argparse.Namespace) -> str:
-    from narrspark.report.exports.recaps import chosen_recaps, export_recaps
+    from narrspark.exports.recaps import chosen_recaps, export_recaps
 
     fps = args.fps or _DEFAULT_FPS
     episodes = chosen_recaps(snapshot, series_id=args.series, episode_id=args.episode)

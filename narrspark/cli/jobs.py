@@ -11,12 +11,12 @@ from pydantic import create_model
 
 from narrspark.cli.options import spark_conf
 from narrspark.locations import absolute
-from narrspark.report.cells import printable
+from narrspark.output.cells import printable
+from narrspark.pipeline.settings import RunSettings
 from narrspark.settings import S, Settings, choose_preset, override, read_config
 from narrspark.spark.gpus import await_gpus
 from narrspark.spark.job import Job
 from narrspark.spark.session import libraries_for, spark_session
-from narrspark.spark.settings import RunSettings
 from narrspark.warehouse.writer import open_writer, planned_manifest
 
 if TYPE_CHECKING:

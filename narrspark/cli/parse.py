@@ -16,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from narrspark.formats.limits import Limits
-    from narrspark.formats.scripts import read_script
+    from narrspark.formats.screenplay.scripts import read_script
     from narrspark.sources.files import FileRef, read_bytes
 
     limits = Limits()

@@ -20,9 +20,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from narrspark.cli.jobs import running_job
+    from narrspark.pipeline.settings import RunSettings
     from narrspark.settings import Settings
     from narrspark.spark.removal import deletions, find_titles
-    from narrspark.spark.settings import RunSettings
     from narrspark.warehouse.reader import open_warehouse
 
     titles = find_titles(open_warehouse(args.out), args.ids, kind=args.kind)

@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from narrspark.report.outputs import local_output
+    from narrspark.output.files import local_output
     from narrspark.report.site import write_report
     from narrspark.warehouse.reader import open_warehouse
 

@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from narrspark.report.cells import inert, printable
+from narrspark.output.cells import inert, printable
 
 TABLE_ROWS = 1000
 _TABLE_CELL_CHARACTERS = 400

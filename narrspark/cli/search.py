@@ -9,10 +9,10 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from narrspark.errors import UsageError
-from narrspark.report.cells import printable
+from narrspark.output.cells import printable
 
 if TYPE_CHECKING:
-    from narrspark.report.search.ranking import Hit
+    from narrspark.retrieval.ranking import Hit
 
 HELP = "Find scenes by meaning, across the collection."
 EXAMPLE = 'narrspark search wh "two people fall in love" --limit 5'
@@ -35,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from narrspark.report.search.ranking import search
+    from narrspark.retrieval.ranking import search
     from narrspark.warehouse.reader import open_warehouse
 
     if args.limit < 1:

@@ -4,7 +4,7 @@ import textwrap
 from collections import defaultdict
 from operator import itemgetter
 
-from narrspark.report.cells import printable
+from narrspark.output.cells import printable
 from narrspark.warehouse.reader import Snapshot
 
 _WIDTH = 100

@@ -14,8 +14,8 @@ from pydantic import BaseModel, PositiveInt, ValidationError
 from narrspark.errors import InputError, UsageError
 from narrspark.evaluation.rouge import rouge
 from narrspark.formats.decoding import decode, split_lines
+from narrspark.formats.episodes.timing import spoken_words
 from narrspark.formats.limits import Limits
-from narrspark.formats.subtitles_timing import spoken_words
 from narrspark.records import Pick
 from narrspark.sources.files import FileRef, read_bytes
 from narrspark.warehouse.reader import Snapshot

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from narrspark.formats.episodes import Moment
 from narrspark.recap.budget import Budget
 from narrspark.recap.salience import word_counts
 from narrspark.recap.selection import Choice, first_that_fit
+from narrspark.records import Moment
 
 ENDING_SHARE = 0.15
 

@@ -8,10 +8,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from narrspark.formats.episodes import Episode
 from narrspark.recap.callbacks import Archive, Callback
 from narrspark.recap.opening import SpokenSoFar, without_own_recap
 from narrspark.recap.salience import NO_THREADS, Threads
+from narrspark.records import Episode
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from narrspark.formats.episodes import Moment
-from narrspark.formats.subtitles_timing import WORD_MS, spoken_words
+from narrspark.formats.episodes.timing import WORD_MS, spoken_words
+from narrspark.records import Moment
 
 # Shares are summed in floating point, and ten tenths must still fit.
 FULL = 1 + 1e-9

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from narrspark.formats.episodes import Episode, Moment
 from narrspark.recap.salience import WEIGHTS, Threads, features, salience
 from narrspark.recap.wording import quotability, terms
+from narrspark.records import Episode, Moment
 
 KEY_LINES_PER_EPISODE = 80
 # Each term remembers only its latest key lines, so a look-up costs the same in any season.

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from narrspark.formats.episodes import Moment
+from narrspark.records import Moment
 
 
 @dataclass(frozen=True, slots=True)

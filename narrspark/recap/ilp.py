@@ -15,10 +15,10 @@ from scipy import sparse
 from scipy.optimize import Bounds, LinearConstraint, milp
 
 from narrspark.errors import NarrsparkError
-from narrspark.formats.episodes import Moment
 from narrspark.recap.budget import FULL, Budget
 from narrspark.recap.likeness import likeness
 from narrspark.recap.word_graphs import TrigramModel, fuse
+from narrspark.records import Moment
 from narrspark.text.tokens import stems
 
 SAME_CLUSTER = 0.35

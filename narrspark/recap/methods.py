@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from narrspark.formats.episodes import Episode, Moment, Recap
 from narrspark.recap import baselines
 from narrspark.recap.briefs import Brief
 from narrspark.recap.budget import Budget
@@ -16,7 +15,7 @@ from narrspark.recap.setups import Passages
 from narrspark.recap.threads import thread_candidates
 from narrspark.recap.trem import trem_candidates
 from narrspark.recap.views import Embedding, descriptions, present_views
-from narrspark.records import Pick
+from narrspark.records import Episode, Moment, Pick, Recap
 
 
 class Chosen(NamedTuple):

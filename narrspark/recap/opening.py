@@ -7,8 +7,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from narrspark.formats.episodes import Episode, Moment
-from narrspark.formats.subtitles_timing import spoken_words
+from narrspark.formats.episodes.timing import spoken_words
+from narrspark.records import Episode, Moment
 
 SHINGLE_WORDS = 4
 # A phrase that more episodes than this have used is idiom, and no sign of a quotation.

@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter1d
 
-from narrspark.formats.episodes import Episode, Moment
 from narrspark.recap.wording import STAKES, terms
+from narrspark.records import Episode, Moment
 
 Array = NDArray[np.float64]
 
-# Fitted by logistic regression; tests/benchmarks/bench_recaps.py refits them season by season.
+# Fitted by logistic regression; benchmarks/bench_recaps.py refits them season by season.
 WEIGHTS = {
     "last_minutes": 1.15,
     "last_act": 1.35,

@@ -7,12 +7,12 @@ from typing import Any
 
 from narrspark.encoders.sentences import encode
 from narrspark.errors import InputError
-from narrspark.formats.episodes import Episode, Recap
 from narrspark.recap.briefs import Brief, brief_episodes
 from narrspark.recap.methods import make_recap
 from narrspark.recap.reconstruction import Matrix, Reconstruction, code_all, learn_reconstruction
 from narrspark.recap.settings import PRESETS, RecapSettings
 from narrspark.recap.views import Embedding, stack, texts_to_embed, view_texts
+from narrspark.records import Episode, Recap
 from narrspark.settings import load_settings
 from narrspark.sources.series import list_series
 from narrspark.sources.series_episodes import load_episode

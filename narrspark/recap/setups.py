@@ -4,8 +4,8 @@ import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from narrspark.formats.episodes import Episode, Moment
 from narrspark.recap.wording import quotability, terms
+from narrspark.records import Episode, Moment
 
 # The sentences around a pick supply what its pronouns stand for.
 CONTEXT_SENTENCES = 3

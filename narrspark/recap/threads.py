@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from narrspark.formats.episodes import Episode, Moment
 from narrspark.recap.briefs import Brief
 from narrspark.recap.candidates import Candidates
 from narrspark.recap.likeness import likeness
@@ -19,6 +18,7 @@ from narrspark.recap.salience import (
 )
 from narrspark.recap.settings import RecapSettings
 from narrspark.recap.wording import quotability, terms
+from narrspark.records import Episode, Moment
 
 # A line stands for its exchange: for the sentences less than this many words away.
 REACH_WORDS = 52

@@ -13,14 +13,14 @@ import numpy as np
 
 from narrspark.encoders.sentences import unit_rows
 from narrspark.encoders.words import word_vectors
-from narrspark.formats.episodes import Episode, Moment
-from narrspark.formats.subtitles_timing import WORD_MS
+from narrspark.formats.episodes.timing import WORD_MS
 from narrspark.recap.briefs import Brief
 from narrspark.recap.candidates import Candidates
 from narrspark.recap.reconstruction import Matrix
 from narrspark.recap.salience import word_counts
 from narrspark.recap.settings import RecapSettings
 from narrspark.recap.views import Embedding, descriptions, present_views, stack, view_texts
+from narrspark.records import Episode, Moment
 from narrspark.text.concepts import Concept, concepts
 from narrspark.text.tokens import content_words, stem
 

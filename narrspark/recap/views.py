@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from narrspark.formats.episodes import Episode, Moment
 from narrspark.recap.settings import RecapSettings
+from narrspark.records import Episode, Moment
 from narrspark.text.tokens import content_words
 
 Embedding = Mapping[str, NDArray[np.float32]]

@@ -4,7 +4,7 @@ import math
 import re
 from functools import lru_cache
 
-from narrspark.formats.episodes import Moment
+from narrspark.records import Moment
 from narrspark.text.tokens import stem, stems
 
 # Words that any conversation is full of. A young series has not yet shown them to be common.

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Set
 from dataclasses import dataclass
 
-from narrspark.report.films import StoredFilm
 from narrspark.warehouse.rows import Row
+from narrspark.warehouse.stories import StoredStory
 
 Pairs = Set[tuple[int, int]]  # (scene_index, sentence_index)
 
@@ -27,7 +27,7 @@ class Agreement:
 class FilmPage:
     """`gold` and `missed` hold only the gold links that fit the film, and so can be drawn."""
 
-    film: StoredFilm
+    film: StoredStory
     links_of_scene: dict[int, list[Row]]
     links_of_sentence: dict[int, list[Row]]
     gold: Pairs
@@ -36,14 +36,14 @@ class FilmPage:
     warnings: list[str]
 
 
-def film_page(film: StoredFilm, gold: Pairs | None) -> FilmPage:
+def film_page(film: StoredStory, gold: Pairs | None) -> FilmPage:
     predicted = {(link["scene_index"], link["sentence_index"]) for link in film.links}
     fitting = {
         (scene, sentence)
         for scene, sentence in gold or ()
         if scene < len(film.scenes) and sentence < len(film.sentences)
     }
-    warnings = list(film.movie["warnings"] or ())
+    warnings = list(film.head["warnings"] or ())
     if gold and fitting != gold:
         warnings.append("the gold links name scenes or sentences that this film does not have")
     return FilmPage(

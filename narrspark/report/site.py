@@ -8,14 +8,14 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from narrspark.output.files import replacing_folder, safe_name
 from narrspark.report import plots
-from narrspark.report.episodes import clock, is_timed, stored_series
 from narrspark.report.evidence import marked_lines
 from narrspark.report.film_page import Pairs, film_page
-from narrspark.report.films import stored_films
-from narrspark.report.outputs import replacing_folder, safe_name
 from narrspark.warehouse.reader import Snapshot
 from narrspark.warehouse.rows import Row
+from narrspark.warehouse.series import clock, is_timed, stored_series
+from narrspark.warehouse.stories import stored_films
 
 _INDEX = "index.html"
 
@@ -69,17 +69,17 @@ def _write_films(snapshot: Snapshot, stage: Path, gold: Mapping[str, Pairs]) -> 
     """Write a page a film, and return the little that the index needs of each."""
     listed = []
     for film in stored_films(snapshot):
-        page = film_page(film, gold.get(film.movie_id))
-        title = film.movie["title"] or film.movie_id
-        _render("film.html", stage / film_href(film.movie_id), page=page, film=film, title=title)
+        page = film_page(film, gold.get(film.story_id))
+        title = film.head["title"] or film.story_id
+        _render("film.html", stage / film_href(film.story_id), page=page, film=film, title=title)
         listed.append(
             {
-                "movie_id": film.movie_id,
+                "movie_id": film.story_id,
                 "title": title,
                 "scenes": len(film.scenes),
                 "sentences": len(film.sentences),
                 "links": len(film.links),
-                "match_score": film.movie["match_score"],
+                "match_score": film.head["match_score"],
                 "agreement": page.agreement,
                 "warnings": page.warnings,
             }

@@ -9,7 +9,7 @@ from pyarrow import fs
 
 from narrspark.errors import InputError
 from narrspark.formats.limits import Limits
-from narrspark.formats.scripts import read_script
+from narrspark.formats.screenplay.scripts import read_script
 from narrspark.formats.summaries import read_summary
 from narrspark.locations import absolute
 from narrspark.records import Film, Rejection

@@ -8,12 +8,17 @@ from pathlib import PurePosixPath
 from pyarrow import fs
 
 from narrspark.errors import InputError
+from narrspark.formats.episodes.numbers import EpisodeNumber
 from narrspark.locations import absolute, locate
 from narrspark.records import Rejection
 from narrspark.sources.files import FileRef
-from narrspark.sources.series_numbers import EpisodeNumber
 
-KIND_BY_FOLDER = {"transcripts": "transcript", "subtitles": "subtitles", "synopses": "synopsis"}
+KIND_BY_FOLDER = {
+    "transcripts": "transcript",
+    "subtitles": "subtitles",
+    "synopses": "synopsis",
+    "summaries": "summary",
+}
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,13 +6,12 @@ from pathlib import PurePosixPath
 from typing import TypeVar
 
 from narrspark.errors import InputError
-from narrspark.formats.episodes import Episode, Moment
+from narrspark.formats.episodes.subtitles import read_subtitles
+from narrspark.formats.episodes.timing import add_times
+from narrspark.formats.episodes.transcripts import read_transcript
 from narrspark.formats.limits import Limits
-from narrspark.formats.subtitles import read_subtitles
-from narrspark.formats.subtitles_timing import add_times
 from narrspark.formats.summaries import read_summary
-from narrspark.formats.transcripts import read_transcript
-from narrspark.records import Rejection
+from narrspark.records import Episode, Moment, Rejection
 from narrspark.sources.files import read_bytes
 from narrspark.sources.series import EpisodeSource
 
@@ -46,6 +45,7 @@ def load_episode(source: EpisodeSource, limits: Limits) -> Episode:
     Sentences come from the transcript, or else the subtitles, or else the synopsis.
     """
     warnings = list(source.warnings)
+    unused: dict[str, str] = {}
 
     def read(kind: str, parse: Callable[[bytes, str], tuple[T, ...]]) -> tuple[T, ...]:
         if kind not in source.files:
@@ -54,15 +54,17 @@ def load_episode(source: EpisodeSource, limits: Limits) -> Episode:
         try:
             return _checked(parse(read_bytes(ref, limits), str(ref)), str(ref))
         except InputError as error:
-            warnings.append(f"{kind}{_UNUSED}{error.reason}")
+            unused[kind] = error.reason
             return ()
 
     transcript = read("transcript", lambda data, path: read_transcript(data, path, limits))
     subtitles = read("subtitles", read_subtitles)
     synopsis = read("synopsis", read_summary)
+    summary = read("summary", read_summary)
     if 0 < len(transcript) < MIN_TRANSCRIPT_SHARE * len(subtitles):
-        warnings.append(f"transcript{_UNUSED}it is all but empty, unlike the subtitles")
+        unused["transcript"] = "it is all but empty, unlike the subtitles"
         transcript = ()
+    warnings += [f"{kind}{_UNUSED}{reason}" for kind, reason in unused.items()]
     timed = add_times(transcript, subtitles) if transcript and subtitles else None
     if transcript and subtitles and not timed:
         warnings.append("the subtitles do not match the transcript, so there are no times")
@@ -74,7 +76,14 @@ def load_episode(source: EpisodeSource, limits: Limits) -> Episode:
         warnings.append(EMPTY)
     texts = tuple(sentence.text for sentence in synopsis)
     return Episode(
-        source.episode_id, source.position, source.adjacent, moments, texts, tuple(warnings)
+        source.episode_id,
+        source.position,
+        source.adjacent,
+        moments,
+        texts,
+        tuple(warnings),
+        summary or synopsis,
+        unused,
     )
 
 

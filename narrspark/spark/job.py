@@ -15,11 +15,11 @@ from typing import TypeVar
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import Row as SparkRow
 
+from narrspark.pipeline.settings import RunSettings
 from narrspark.records import Rejection
 from narrspark.settings import Settings
 from narrspark.spark.failures import SPARK_ERRORS, is_worker_crash
 from narrspark.spark.progress import progress
-from narrspark.spark.settings import RunSettings
 from narrspark.spark.table_io import frame, replace_rows
 from narrspark.spark.work_keys import code_digest
 from narrspark.warehouse.rows import Row

@@ -13,7 +13,6 @@ from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 
-from narrspark.formats.episodes import Episode
 from narrspark.formats.limits import Limits
 from narrspark.recap.briefs import Brief, brief_episodes
 from narrspark.recap.methods import make_recap
@@ -27,6 +26,7 @@ from narrspark.recap.reconstruction import (
 from narrspark.recap.series import description_pair
 from narrspark.recap.settings import RecapSettings
 from narrspark.recap.views import Embedding, texts_to_embed
+from narrspark.records import Episode
 from narrspark.sources.series import EpisodeSource
 from narrspark.sources.series_episodes import episode_digest, load_episode, unused_files
 from narrspark.spark.embedding import unpack_vectors

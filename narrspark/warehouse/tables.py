@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 _TEXT, _INT, _LONG, _REAL = pa.string(), pa.int32(), pa.int64(), pa.float64()
-_TEXTS = pa.list_(_TEXT)
+_TEXTS, _FLAG = pa.list_(_TEXT), pa.bool_()
 _TIME = pa.timestamp("us", tz="UTC")
 
 
@@ -38,6 +38,10 @@ MOVIES = _table(
     warnings=_TEXTS,
     run_id=_TEXT,
     work_key=_TEXT,
+    subtitles_path=_TEXT,
+    llm_status=_TEXT,
+    reader_warnings=_TEXTS,
+    settings=_TEXT,
 )
 SCENES = _table(
     "scenes",
@@ -48,20 +52,39 @@ SCENES = _table(
     end_line=_INT,
     characters=_TEXTS,
     text=_TEXT,
+    setting=_TEXT,
+    location=_TEXT,
+    time_of_day=_TEXT,
+    start_ms=_LONG,
+    end_ms=_LONG,
+    probably_cut=_FLAG,
 )
-SUMMARY_SENTENCES = _table(
-    "summary_sentences", movie_id=_TEXT, sentence_index=_INT, line=_INT, text=_TEXT
-)
+_LINE = {
+    "scene_index": _INT,
+    "kind": _TEXT,
+    "speaker": _TEXT,
+    "text": _TEXT,
+    "start_line": _INT,
+    "end_line": _INT,
+    "start_ms": _LONG,
+    "end_ms": _LONG,
+    "line_index": _INT,
+}
+_SENTENCE = {"sentence_index": _INT, "line": _INT, "text": _TEXT}
+_LINK = {
+    "scene_index": _INT,
+    "sentence_index": _INT,
+    "score": _REAL,
+    "confidence": _REAL,
+    "evidence": _TEXT,
+    "source": _TEXT,
+    "start_ms": _LONG,
+    "end_ms": _LONG,
+}
+FILM_LINES = _table("film_lines", movie_id=_TEXT, **_LINE)
+SUMMARY_SENTENCES = _table("summary_sentences", movie_id=_TEXT, **_SENTENCE)
 ENTITIES = _table("entities", movie_id=_TEXT, entity_id=_TEXT, name=_TEXT, aliases=_TEXTS)
-ALIGNMENTS = _table(
-    "alignments",
-    movie_id=_TEXT,
-    scene_index=_INT,
-    sentence_index=_INT,
-    score=_REAL,
-    confidence=_REAL,
-    evidence=_TEXT,
-)
+ALIGNMENTS = _table("alignments", movie_id=_TEXT, **_LINK)
 EPISODES = _table(
     "episodes",
     series_id=_TEXT,
@@ -73,7 +96,40 @@ EPISODES = _table(
     warnings=_TEXTS,
     run_id=_TEXT,
     work_key=_TEXT,
+    llm_status=_TEXT,
 )
+_EPISODE = {"series_id": _TEXT, "episode_id": _TEXT}
+EPISODE_SCENES = _table(
+    "episode_scenes",
+    **_EPISODE,
+    scene_index=_INT,
+    heading=_TEXT,
+    start_line=_INT,
+    end_line=_INT,
+    start_ms=_LONG,
+    end_ms=_LONG,
+    characters=_TEXTS,
+    text=_TEXT,
+)
+EPISODE_LINES = _table("episode_lines", **_EPISODE, **_LINE, time_estimated=_FLAG)
+EPISODE_SUMMARIES = _table(
+    "episode_summaries",
+    **_EPISODE,
+    summary_path=_TEXT,
+    scene_count=_INT,
+    sentence_count=_INT,
+    link_count=_INT,
+    match_score=_REAL,
+    solver_status=_TEXT,
+    warnings=_TEXTS,
+    run_id=_TEXT,
+    work_key=_TEXT,
+    llm_status=_TEXT,
+    reader_warnings=_TEXTS,
+    settings=_TEXT,
+)
+EPISODE_SENTENCES = _table("episode_sentences", **_EPISODE, **_SENTENCE)
+EPISODE_ALIGNMENTS = _table("episode_alignments", **_EPISODE, **_LINK)
 RECAPS = _table(
     "recaps",
     series_id=_TEXT,
@@ -88,6 +144,8 @@ RECAPS = _table(
     end_ms=_LONG,
     gain=_REAL,
     sets_up=_TEXT,
+    clip_index=_INT,
+    time_estimated=_FLAG,
 )
 EPISODE_TEXTS = _table(
     "episode_texts", series_id=_TEXT, episode_id=_TEXT, parse_key=_TEXT, content=pa.binary()
@@ -107,6 +165,19 @@ EMBEDDINGS = _table(
     scene_indexes=pa.list_(_INT),
     vectors=pa.binary(),
 )
+CORRECTIONS = _table(
+    "corrections",
+    owner=_TEXT,
+    movie_id=_TEXT,
+    series_id=_TEXT,
+    episode_id=_TEXT,
+    scene_index=_INT,
+    sentence_index=_INT,
+    verdict=_TEXT,
+    scene=_TEXT,
+    sentence=_TEXT,
+    run_id=_TEXT,
+)
 REJECTIONS = _table("rejections", owner=_TEXT, run_id=_TEXT, path=_TEXT, reason=_TEXT)
 RUNS = _table(
     "runs",
@@ -119,14 +190,54 @@ RUNS = _table(
     counts=_TEXT,
 )
 
-FILM_TABLES = (MOVIES, SCENES, SUMMARY_SENTENCES, ENTITIES, ALIGNMENTS)
-SERIES_TABLES = (EPISODES, RECAPS, EPISODE_TEXTS, RECONSTRUCTIONS)
-TABLES = {t.name: t for t in (*FILM_TABLES, *SERIES_TABLES, EMBEDDINGS, REJECTIONS, RUNS)}
+FILM_TABLES = (MOVIES, SCENES, FILM_LINES, SUMMARY_SENTENCES, ENTITIES, ALIGNMENTS)
+SERIES_TABLES = (
+    EPISODES,
+    EPISODE_SCENES,
+    EPISODE_LINES,
+    EPISODE_SUMMARIES,
+    EPISODE_SENTENCES,
+    EPISODE_ALIGNMENTS,
+    RECAPS,
+    EPISODE_TEXTS,
+    RECONSTRUCTIONS,
+)
+OWNED_TABLES = (EMBEDDINGS, CORRECTIONS, REJECTIONS)
+TABLES = {table.name: table for table in (*FILM_TABLES, *SERIES_TABLES, *OWNED_TABLES, RUNS)}
+
+
+@dataclass(frozen=True)
+class StoryTables:
+    """The tables that hold one kind of aligned story, and the columns that name a story."""
+
+    kind: str
+    ids: tuple[str, ...]
+    head: Table
+    scenes: Table
+    lines: Table
+    sentences: Table
+    links: Table
+
+
+FILM = StoryTables("film", ("movie_id",), MOVIES, SCENES, FILM_LINES, SUMMARY_SENTENCES, ALIGNMENTS)
+EPISODE = StoryTables(
+    "episode",
+    ("series_id", "episode_id"),
+    EPISODE_SUMMARIES,
+    EPISODE_SCENES,
+    EPISODE_LINES,
+    EPISODE_SENTENCES,
+    EPISODE_ALIGNMENTS,
+)
 
 
 def film_owner(movie_id: str) -> str:
     """The `owner` of a film's rows in the tables that films and series share."""
     return f"film:{movie_id}"
+
+
+def episode_owner(series_id: str, episode_id: str) -> str:
+    return f"episode:{series_id}/{episode_id}"
 
 
 def series_owner(series_id: str) -> str:

@@ -6,13 +6,13 @@ import sys
 
 import pytest
 
+from benchmarks import bench_links, link_fitting
+from benchmarks.bench_paper import tally_settings
+from benchmarks.gold_films import gold_films, load_films
 from narrspark.alignment.constants import fitted
 from narrspark.alignment.settings import PRESETS
 from narrspark.alignment.support import MIN_MATCH
 from narrspark.evaluation.links import read_gold, score_links
-from tests.benchmarks import bench_links, link_fitting
-from tests.benchmarks.bench_paper import tally_settings
-from tests.benchmarks.gold_films import gold_films, load_films
 
 
 @pytest.fixture(scope="module")

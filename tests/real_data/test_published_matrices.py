@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.benchmarks import bench_solvers as published
+from benchmarks import bench_solvers as published
 
 
 @pytest.mark.parametrize("solver", published.SOLVERS)

@@ -7,11 +7,11 @@ import pytest
 
 from narrspark import sample
 from narrspark.alignment.settings import PRESETS
+from narrspark.exports.splits import draft_groups
 from narrspark.report.evidence import locate
-from narrspark.report.exports.splits import draft_groups
-from narrspark.report.films import stored_films
-from narrspark.report.search.ranking import search
+from narrspark.retrieval.ranking import search
 from narrspark.warehouse.reader import open_warehouse
+from narrspark.warehouse.stories import stored_films
 from tests.stories import aligned, merged
 from tests.warehouses import write_warehouse
 
@@ -44,13 +44,13 @@ def test_a_third_of_a_script_is_grouped_with_it_and_other_films_are_not(gold_fil
     drafts = [
         replace(
             film,
-            movie={"movie_id": f"{film.movie_id} draft"},
+            movie={"movie_id": f"{film.story_id} draft"},
             scenes=film.scenes[::3],
             sentences=[{"text": f"Another summary, number {number}."}],
         )
         for number, film in enumerate(gold_films)
     ]
-    expected = [[film.movie_id, f"{film.movie_id} draft"] for film in gold_films]
+    expected = [[film.story_id, f"{film.story_id} draft"] for film in gold_films]
     assert sorted(draft_groups(gold_films + drafts)) == sorted(expected)
 
 

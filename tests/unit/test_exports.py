@@ -14,10 +14,10 @@ from markdown_it import MarkdownIt
 from narrspark.cli.main import main
 from narrspark.errors import NarrsparkError
 from narrspark.evaluation.links import Gold, read_gold
-from narrspark.report.cells import inert
-from narrspark.report.exports.training import export_pairs
-from narrspark.report.films import stored_films
+from narrspark.exports.training import export_pairs
+from narrspark.output.cells import inert
 from narrspark.warehouse.reader import open_warehouse
+from narrspark.warehouse.stories import stored_films
 from tests.stories import film, lighthouse, merged, series
 from tests.warehouses import write_warehouse
 

@@ -8,12 +8,12 @@ from hypothesis import strategies as st
 
 from narrspark.cli.main import main
 from narrspark.errors import NarrsparkError
+from narrspark.output.files import replacing_folder, safe_name
 from narrspark.report.evidence import locate, marked_lines
-from narrspark.report.films import stored_films
-from narrspark.report.outputs import replacing_folder, safe_name
 from narrspark.report.plots import histogram
 from narrspark.report.site import film_href
 from narrspark.warehouse.reader import open_warehouse
+from narrspark.warehouse.stories import stored_films
 from tests.stories import film, lighthouse, merged
 from tests.warehouses import write_warehouse
 

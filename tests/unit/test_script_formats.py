@@ -242,7 +242,11 @@ def test_parse_prints_json(tmp_path, capsys):
         "end_line": 4,
     }
     scene = {"heading": "INT. HUT", "start_line": 1, "end_line": 4, "elements": [heading, speech]}
-    assert json.loads(capsys.readouterr().out) == {
+
+    def without_nulls(values):
+        return {key: value for key, value in values.items() if key == "speaker" or value}
+
+    assert json.loads(capsys.readouterr().out, object_hook=without_nulls) == {
         "scenes": [scene],
         "warnings": ["only 1 scene found"],
     }

@@ -9,9 +9,9 @@ from narrspark.cli.main import main
 from narrspark.encoders.settings import EncoderSettings
 from narrspark.errors import NarrsparkError
 from narrspark.records import Entity
-from narrspark.report.search import meaning
-from narrspark.report.search.ranking import search
-from narrspark.report.search.wording import term_counts
+from narrspark.retrieval import meaning
+from narrspark.retrieval.ranking import search
+from narrspark.retrieval.wording import term_counts
 from narrspark.text.tokens import stems, words
 from narrspark.warehouse.reader import open_warehouse
 from tests.stories import embedding_rows, film, lighthouse, merged

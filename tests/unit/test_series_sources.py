@@ -1,10 +1,10 @@
 import pytest
 
 from narrspark.errors import InputError
+from narrspark.formats.episodes.numbers import EpisodeNumber
 from narrspark.formats.limits import Limits
 from narrspark.sources.series import find_series, list_series
 from narrspark.sources.series_episodes import EMPTY, episode_digest, load_episode, unused_files
-from narrspark.sources.series_numbers import EpisodeNumber
 from tests.series_files import copy_sample, write_series
 
 LINE = "Mara: The river is rising."

@@ -2,9 +2,9 @@ import pysubs2
 import pytest
 
 from narrspark.errors import InputError
-from narrspark.formats.episodes import Moment
-from narrspark.formats.subtitles import read_subtitles
-from narrspark.formats.subtitles_timing import add_times
+from narrspark.formats.episodes.subtitles import read_subtitles
+from narrspark.formats.episodes.timing import add_times
+from narrspark.records import Moment
 
 SRT = """1
 00:00:00,500 --> 00:00:01,000

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from narrspark.formats.episodes.cleaning import clean_description
+from narrspark.formats.episodes.transcripts import read_transcript
 from narrspark.formats.limits import Limits
-from narrspark.formats.transcripts import read_transcript
-from narrspark.formats.transcripts_cleaning import clean_description
 
 STORY = [
     (None, "Mara bolts the cellar door."),

@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 
 from narrspark.encoders.sentences import unit_rows
-from narrspark.formats.episodes import Episode, Moment
 from narrspark.recap import series
 from narrspark.recap.reconstruction import (
     RidgeSums,
@@ -16,6 +15,7 @@ from narrspark.recap.reconstruction import (
 )
 from narrspark.recap.settings import RecapSettings, TremSettings
 from narrspark.recap.trem import concept_coverage, reconstruction_scores
+from narrspark.records import Episode, Moment
 from narrspark.text.concepts import concepts
 from narrspark.text.tokens import content_words
 from tests.series_files import SAMPLE_SERIES

@@ -1,0 +1,55 @@
+"""Links in the JSON of Mirza et al. (2021), which `narrspark evaluate` reads as gold."""
+
+import json
+import re
+from collections.abc import Iterable
+from itertools import islice
+from pathlib import Path
+
+from narrspark.errors import UsageError
+from narrspark.output.files import replacing_file, replacing_folder, safe_name
+from narrspark.warehouse.stories import StoredStory
+
+_UNPORTABLE = re.compile(r'^\.|[\x00-\x1f/\\:*?"<>|]|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)', re.I)
+_LONGEST_STEM_BYTES = 200
+
+
+def export_alignarr(films: Iterable[StoredStory], out: Path) -> int:
+    """Write a file a film into the folder `out`, or one film to a .json file. Count them."""
+    if out.suffix.lower() == ".json" and not out.is_dir():
+        film, *others = islice(films, 2)
+        if others:
+            raise UsageError(f"{out} can hold one film; choose it with --film, or give a folder")
+        with replacing_file(out) as path:
+            _write(film, path)
+        return 1
+    taken: set[str] = set()
+    with replacing_folder(out, kind="alignarr") as stage:
+        for film in films:
+            stem = _stem(film.story_id, taken)
+            taken.add(stem.casefold())
+            _write(film, stage / f"{stem}.json")
+    return len(taken)
+
+
+def _stem(movie_id: str, taken: set[str]) -> str:
+    """The id itself, as in the paper's data, unless some file system would refuse or merge it."""
+    plain = not _UNPORTABLE.search(movie_id) and 0 < len(movie_id.encode()) <= _LONGEST_STEM_BYTES
+    return movie_id if plain and movie_id.casefold() not in taken else safe_name(movie_id)
+
+
+def _write(film: StoredStory, path: Path) -> None:
+    by_scene: dict[str, list[str]] = {}
+    by_sentence: dict[str, list[str]] = {}
+    for link in film.links:
+        scene, sentence = f"scene{link['scene_index']}", f"sent{link['sentence_index']}"
+        by_scene.setdefault(scene, []).append(sentence)
+        by_sentence.setdefault(sentence, []).append(scene)
+    labels = {
+        "movie_id": film.story_id,
+        "scene": by_scene,
+        "summary": by_sentence,
+        "num_scenes": len(film.scenes),
+        "num_summary_sentences": len(film.sentences),
+    }
+    path.write_text(json.dumps(labels) + "\n", "utf-8")

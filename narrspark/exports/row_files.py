@@ -1,0 +1,67 @@
+"""Rows streamed into JSONL, Parquet or CSV."""
+
+import csv
+import json
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from narrspark.output.cells import inert
+from narrspark.output.files import replacing_file
+from narrspark.warehouse.rows import Row
+
+_ROW_GROUP_BYTES = 16 << 20
+
+Batches = Iterable[pa.RecordBatch]
+
+
+def write_rows(groups: Iterable[list[Row]], schema: pa.Schema, out: Path) -> int:
+    """Write the schema's columns in the format that `out` names, and count the rows."""
+    count = 0
+
+    def batches() -> Iterator[pa.RecordBatch]:
+        nonlocal count
+        for rows in groups:
+            count += len(rows)
+            yield pa.RecordBatch.from_pylist(rows, schema)
+
+    with replacing_file(out) as path:
+        _WRITERS[out.suffix.lower()](batches(), schema, path)
+    return count
+
+
+def _write_jsonl(batches: Batches, schema: pa.Schema, path: Path) -> None:
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        for batch in batches:
+            file.writelines(f"{json.dumps(row)}\n" for row in batch.to_pylist())
+
+
+def _write_csv(batches: Batches, schema: pa.Schema, path: Path) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(schema.names)
+        for batch in batches:
+            for row in batch.to_pylist():
+                writer.writerow(inert(v) if isinstance(v, str) else v for v in row.values())
+
+
+def _write_parquet(batches: Batches, schema: pa.Schema, path: Path) -> None:
+    with pq.ParquetWriter(path, schema) as writer:
+        waiting, size = [], 0
+        for batch in batches:
+            waiting.append(batch)
+            size += batch.nbytes
+            if size >= _ROW_GROUP_BYTES:
+                writer.write_table(pa.Table.from_batches(waiting))
+                waiting, size = [], 0
+        if size:
+            writer.write_table(pa.Table.from_batches(waiting))
+
+
+_WRITERS: dict[str, Callable[[Batches, pa.Schema, Path], None]] = {
+    ".jsonl": _write_jsonl,
+    ".csv": _write_csv,
+    ".parquet": _write_parquet,
+}

@@ -1,0 +1,1 @@
+"""Makes every fitted file that the product ships."""

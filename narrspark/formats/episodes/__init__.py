@@ -1,0 +1,1 @@
+"""Transcripts, subtitles and episodes' file names."""

@@ -1,0 +1,84 @@
+"""Lines to paragraphs, undoing hard wrapping."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from narrspark.formats.episodes.cleaning import is_divider, opens_scene
+from narrspark.formats.episodes.speakers import Cast, cue_of, is_personal
+
+MAX_WRAP_WIDTH = 100
+WRAP_QUANTILE = 0.95
+# A line that fills this much of the width may have been broken by the wrapping alone.
+FULL_LINE = 0.8
+
+_FINISHED = re.compile(r"(?:[.?!…)\]]|--)[\"'”’*]*$")
+
+
+@dataclass(slots=True)
+class Paragraph:
+    """Joined lines that remember where each began. `after_break` follows an act or scene mark."""
+
+    after_break: bool = False
+    text: str = ""
+    offsets: list[int] = field(default_factory=list)
+    lines: list[int] = field(default_factory=list)
+
+    def add(self, line: int, text: str) -> None:
+        if self.text and not re.search(r"\w-$", self.text[-2:]):
+            self.text += " "
+        self.offsets.append(len(self.text))
+        self.lines.append(line)
+        self.text += text
+
+    def line_at(self, offset: int) -> int:
+        return self.lines[bisect_right(self.offsets, offset) - 1]
+
+
+def paragraphs(rows: Sequence[tuple[int, str]], cast: Cast) -> Iterator[Paragraph]:
+    """`rows` are numbered lines. A speaker on a line of its own becomes a `Name:` label."""
+    width = _wrap_width([line for _, line in rows])
+    current, awaits_speech = Paragraph(), False
+    for (_, previous), (number, line) in pairwise([(0, ""), *rows]):
+        if not line:
+            continue
+        divider = is_divider(line)
+        cue = cue_of(line) if cast.cued or line.endswith(":") else None
+        continues = awaits_speech or _continues(current, previous, line, cast, width)
+        if current.text and (divider or cue or cast.starts_turn(line) or not continues):
+            yield current
+            current = Paragraph()
+        if divider:
+            current.after_break = True
+        else:
+            current.add(number, f"{cue}:" if cue else line)
+        awaits_speech = bool(cue) or (awaits_speech and line[0] + line[-1] == "()")
+    if current.text:
+        yield current
+
+
+def _wrap_width(lines: Sequence[str]) -> int | None:
+    lengths = sorted(len(line) for line in lines if line)
+    width = lengths[int(WRAP_QUANTILE * len(lengths))] if lengths else 0
+    unfinished = sum(line[:1].islower() for line in lines)
+    return width if width <= MAX_WRAP_WIDTH and unfinished > len(lengths) / 20 else None
+
+
+def _continues(current: Paragraph, previous: str, line: str, cast: Cast, width: int | None) -> bool:
+    """Whether `line` carries on the paragraph that ends with `previous`."""
+    if not previous or opens_scene(line):
+        return False
+    recent = current.text[-400:]
+    inside_brackets = max(map(recent.rfind, "([")) > max(map(recent.rfind, ")]"))
+    if inside_brackets or line[0].islower() or cast.cued:
+        return True
+    if width is None:
+        return False
+    if recent.count('"') % 2 and not cast.is_subject_of(line):
+        return True
+    full = len(previous) + len(line.split()[0]) >= FULL_LINE * width
+    if full and not _FINISHED.search(previous):
+        return True
+    return is_personal(line) or (full and not cast.is_subject_of(line))

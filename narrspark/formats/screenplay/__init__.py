@@ -1,0 +1,1 @@
+"""Screenplays, in any file format, as scenes."""

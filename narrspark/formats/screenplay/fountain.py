@@ -1,0 +1,123 @@
+"""Fountain, by the syntax at fountain.io."""
+
+import re
+from collections.abc import Iterator
+
+from narrspark.formats.screenplay import conventions
+from narrspark.formats.screenplay.tagged import Part, Role, action_role, to_elements
+from narrspark.records import Element
+
+_Row = tuple[int, str]
+
+_TITLE_KEY = re.compile(
+    r"(?i:title|credit|authors?|source|(?:draft )?date|contact|copyright|notes|revision)[:：]"
+)
+_MARKS = re.compile(r"^(?:\.[^\W\d]|@\w|!\w|>|#+ |= |~\w|/\*|\[\[)|\^$|#\w+#$", re.MULTILINE)
+_DEEP_INDENT = re.compile(r"^(?: {8}|\t)", re.MULTILINE)
+_NOTE = re.compile(r"\[\[(?:(?!\n\n|\[\[|\]\]).)*+\]\]", re.DOTALL)
+_OUTLINE = ("#", "=")
+_FORCED_HEADING = re.compile(r"\.[^\W_]|\.[\"'(*_]")
+_EMPHASIS = re.compile(r"(?<!\\)(\*{1,3}|_)(?=[^\s*])((?:(?!\1).){1,500}?)(?<=[^\s\\])\1")
+_ESCAPE = re.compile(r"\\([*_])")
+_REMOVED = "\x00"
+
+
+def looks_like_fountain(text: str) -> bool:
+    """A title page of keys, or Fountain's own marks, in a script set flush left."""
+    line_count = text.count("\n") + 1
+    if _TITLE_KEY.match(text.lstrip()) is None:
+        marks = len(_MARKS.findall(text))
+        if marks == 0 or marks < line_count / 200:
+            return False
+    title_page, _, body = text.partition("\n\n")
+    return bool(title_page and body) and len(_DEEP_INDENT.findall(body)) <= line_count / 10
+
+
+def read_fountain(text: str) -> list[Element]:
+    paragraphs = _paragraphs(_NOTE.sub(lambda note: _erased(note[0]), _without_boneyard(text)))
+    if paragraphs and _TITLE_KEY.match(paragraphs[0][0][1]):
+        del paragraphs[0]
+    return to_elements(part for rows in paragraphs for part in _parts(rows))
+
+
+def _erased(text: str) -> str:
+    """A mark on each line of the text, so that later lines keep their numbers."""
+    return _REMOVED + f"\n{_REMOVED}" * text.count("\n")
+
+
+def _without_boneyard(text: str) -> str:
+    kept = []
+    position = 0
+    while (start := text.find("/*", position)) >= 0 and (end := text.find("*/", start + 2)) >= 0:
+        kept += [text[position:start], _erased(text[start:end])]
+        position = end + 2
+    return "".join([*kept, text[position:]])
+
+
+def _paragraphs(text: str) -> list[list[_Row]]:
+    """Runs of lines between blank ones. Two spaces on an empty line hold a paragraph together."""
+    paragraphs: list[list[_Row]] = [[]]
+    for number, raw in enumerate(text.split("\n"), 1):
+        line = raw.replace(_REMOVED, "").strip()
+        is_outline = line.startswith(_OUTLINE) and not (paragraphs[-1] and line[1:2].isdigit())
+        if line and not is_outline:
+            paragraphs[-1].append((number, line))
+        elif raw != "  " and _REMOVED not in raw and paragraphs[-1]:
+            paragraphs.append([])
+    return [rows for rows in paragraphs if rows]
+
+
+def _parts(rows: list[_Row]) -> Iterator[Part]:
+    """Headings and transitions that open the paragraph, then one speech or one action."""
+    start = 0
+    for number, line in rows:
+        if (single := _single_line(line, is_alone=len(rows) == 1)) is None:
+            break
+        yield Part(*single, number, number)
+        start += 1
+    if not (rows := rows[start:]):
+        return
+    number, first = rows[0]
+    if len(rows) > 1 and _is_cue(first, rows[1][1]):
+        yield Part("cue", _plain(first.removeprefix("@")), number, number)
+        yield from (Part("dialogue", _plain(line.removeprefix("~")), n, n) for n, line in rows[1:])
+    else:
+        text = " ".join(_plain(_without_action_marks(line)) for _, line in rows)
+        yield Part("action", text, number, rows[-1][0])
+
+
+def _single_line(line: str, *, is_alone: bool) -> tuple[Role, str] | None:
+    if line.startswith(("!", "@")):
+        return None
+    if _FORCED_HEADING.match(line):
+        return "heading", conventions.without_right_number(_plain(line[1:]))
+    text = _plain(line)
+    if text.startswith(">") and not text.endswith("<"):
+        return "transition", text[1:]
+    role = (
+        "transition" if is_alone and text.isupper() and text.endswith("TO:") else action_role(text)
+    )
+    return None if role == "action" else (role, text)
+
+
+def _is_cue(line: str, below: str) -> bool:
+    if line.startswith(("@", "!", ">", "~", "(")):
+        return line[0] == "@"
+    name = conventions.speaker_name(_plain(line))
+    # Chinese and Japanese have no capitals, so only a parenthetical can show a cue.
+    is_caseless = name.isalpha() and name.upper() == name.lower()
+    return conventions.in_capitals(name) or (is_caseless and below.startswith(("(", "（")))
+
+
+def _without_action_marks(line: str) -> str:
+    is_centred = line.startswith(">") and line.endswith("<")
+    return line[1:-1] if is_centred else line.removeprefix("!").removeprefix("~")
+
+
+def _plain(text: str) -> str:
+    """Without the marks for italics, bold and underlining, which may nest."""
+    if "*" not in text and "_" not in text:
+        return text
+    for _ in range(3):
+        text = _EMPHASIS.sub(r"\2", text)
+    return _ESCAPE.sub(r"\1", text)

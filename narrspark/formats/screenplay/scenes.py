@@ -1,0 +1,127 @@
+"""Elements to scenes, with a warning wherever the split is doubtful."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from narrspark.formats.screenplay import conventions
+from narrspark.records import Element, Scene, Script
+
+MIN_SCENES = 15
+"""A feature film has more scenes than this."""
+
+# A script has too few headings when its scenes average more characters than this: four pages.
+_LONGEST_MEAN_SCENE = 4000
+_HUGE_SCENE = 15_000
+_HUGE_SCENE_SHARE = 0.3
+_LONGEST_SLUGLINE = 70
+_TOLD_CUT = re.compile(r"\b(?:(?:dissolv|wip)(?:es?|ing) (?:in)?to|cuts? to|fades? in)\b", re.I)
+_NO_PLACE = re.compile(r"""["“'(]|.*(?:[!?,"”]|\.\.|--)\Z""")
+
+
+def build_script(elements: Sequence[Element]) -> Script:
+    scenes = _split(elements)
+    warnings = []
+    if _lacks_headings(scenes):
+        scenes, basis = _split_another_way(elements, scenes)
+        if basis:
+            warnings.append(f"few or no INT./EXT. headings, so scenes were split on {basis}")
+    return Script(tuple(scenes), (*warnings, *_doubts(scenes)))
+
+
+def _split(elements: Sequence[Element], *, after_transitions: bool = False) -> list[Scene]:
+    groups: list[list[Element]] = [[]]
+    for element in elements:
+        follows_cut = after_transitions and groups[-1] and groups[-1][-1].kind == "transition"
+        if element.kind == "heading" or (follows_cut and element.kind != "transition"):
+            groups.append([])
+        if element.text:
+            groups[-1].append(element)
+    groups = [group for group in groups if group]
+    # FADE IN, alone above the first heading, is no scene.
+    if len(groups) > 1 and all(element.kind == "transition" for element in groups[0]):
+        del groups[0]
+    return [_scene(group) for group in groups]
+
+
+def _scene(elements: list[Element]) -> Scene:
+    first = elements[0]
+    heading = first.text if first.kind == "heading" else None
+    return Scene(heading, first.start_line, max(e.end_line for e in elements), tuple(elements))
+
+
+def _length(scene: Scene) -> int:
+    return sum(len(element.text) for element in scene.elements)
+
+
+def _lacks_headings(scenes: list[Scene]) -> bool:
+    if len(scenes) == 1 and scenes[0].heading is None:
+        return True
+    return sum(map(_length, scenes)) > max(_LONGEST_MEAN_SCENE * len(scenes), _HUGE_SCENE)
+
+
+def _split_another_way(
+    elements: Sequence[Element], scenes: list[Scene]
+) -> tuple[list[Scene], str | None]:
+    """The coarsest split that gives scenes of a usual length, or else the finest."""
+    sure = _with_sluglines(elements, conventions.any_heading)
+    places = _with_sluglines(sure, _place_heading)
+    shots = _with_sluglines(places, _shot_heading)
+    best: tuple[list[Scene], str | None] = scenes, None
+    for candidate, basis in (
+        (_split(sure), "other sluglines"),
+        (_split(places), "other sluglines"),
+        (_split(places, after_transitions=True), "transitions and other sluglines"),
+        (_split(shots, after_transitions=True), "transitions, sluglines and camera shots"),
+        (_split(list(_with_told_cuts(shots)), after_transitions=True), "cuts told in the action"),
+    ):
+        if len(candidate) > len(best[0]):
+            best = candidate, basis
+            if not _lacks_headings(candidate):
+                break
+    return best
+
+
+def _with_sluglines(
+    elements: Sequence[Element], as_heading: Callable[[str], str | None]
+) -> list[Element]:
+    """Action turned into headings, unless it names a speaker or lies right under a heading."""
+    cast = {element.speaker for element in elements}
+    marked = list(elements)
+    for index, element in enumerate(elements[:-1]):
+        is_second = index > 0 and marked[index - 1].kind == "heading"
+        is_free = element.kind == "action" and element.text not in cast and not is_second
+        if is_free and (heading := as_heading(element.text)):
+            marked[index] = replace(element, kind="heading", text=heading)
+    return marked
+
+
+def _with_told_cuts(elements: Sequence[Element]) -> Iterator[Element]:
+    """Older scripts write `The scene dissolves to a harbour`. An empty heading marks the cut."""
+    for element in elements:
+        if element.kind == "action" and _TOLD_CUT.search(element.text):
+            yield replace(element, kind="heading", text="")
+        yield element
+
+
+def _shot_heading(text: str) -> str | None:
+    if len(text) > _LONGEST_SLUGLINE or _NO_PLACE.match(text):
+        return None
+    return text if text.isupper() or conventions.names_time_of_day(text) else None
+
+
+def _place_heading(text: str) -> str | None:
+    return None if conventions.is_shot(text) else _shot_heading(text)
+
+
+def _doubts(scenes: list[Scene]) -> Iterator[str]:
+    lengths = [_length(scene) for scene in scenes]
+    if len(scenes) < MIN_SCENES:
+        yield f"only {len(scenes)} scene{'s' * (len(scenes) > 1)} found"
+    if max(lengths) > max(_HUGE_SCENE_SHARE * sum(lengths), _HUGE_SCENE):
+        huge = scenes[lengths.index(max(lengths))]
+        share = max(lengths) / sum(lengths)
+        lines = f"{huge.start_line}-{huge.end_line}"
+        yield f"one huge scene, at lines {lines}, is {share:.0%} of the text"
+    if not any(element.kind == "dialogue" for scene in scenes for element in scene.elements):
+        yield "no dialogue found"

@@ -1,0 +1,84 @@
+"""Any screenplay file to scenes. Content tells the formats apart; the name only adds a hint."""
+
+import re
+from collections.abc import Sequence
+
+from narrspark.errors import InputError
+from narrspark.formats.decoding import mended, split_lines, unmended_text
+from narrspark.formats.limits import Limits
+from narrspark.formats.screenplay.corpus_xml import read_corpus_xml
+from narrspark.formats.screenplay.fdx import read_fdx
+from narrspark.formats.screenplay.fountain import looks_like_fountain, read_fountain
+from narrspark.formats.screenplay.pdf import pdf_text
+from narrspark.formats.screenplay.plain_text import read_rows
+from narrspark.formats.screenplay.scenes import build_script
+from narrspark.formats.web_pages import has_markup, page_rows
+from narrspark.records import Element, Script
+
+_PDF = re.compile(rb"%PDF-\d")
+_XML_ROOT = re.compile(
+    r"\s*+(?P<declaration><\?xml[^>]*+>)?(?:\s*+(?:<!--.*?-->|<\?[^>]*+>))*+\s*+"
+    r"(?:<(?P<doctype>!DOCTYPE\s++)?(?P<root>[\w:.-]++))?",
+    re.DOTALL | re.IGNORECASE,
+)
+_SCENE_TAG = re.compile(r"<scene[\s>]")
+_NOT_TEXT_SUFFIXES = (".pdf", ".fdx", ".xml")
+_HEAD = 1024
+
+
+def read_script(data: bytes, path: str, limits: Limits) -> Script:
+    """Raises InputError, with the cause, for a file that holds no readable script."""
+    limits.check_file_size(len(data), path)
+    elements = _elements(data, path, limits)
+    if not any(element.text for element in elements):
+        raise InputError(path, "the script is empty" if data.strip() else "the file is empty")
+    _check_length(sum(len(element.text) for element in elements), len(elements), path, limits)
+    return build_script(elements)
+
+
+def _elements(data: bytes, path: str, limits: Limits) -> Sequence[Element]:
+    if _PDF.search(data, 0, _HEAD):
+        return read_rows(enumerate(split_lines(pdf_text(data, path, limits)), 1))
+    text = unmended_text(data, path)
+    match _xml_root(text):
+        case "FinalDraft":
+            return read_fdx(mended(text), path, limits)
+        case str() if _SCENE_TAG.search(text):
+            return read_corpus_xml(mended(text), path, limits)
+        case str(root):
+            raise InputError(path, f"XML of an unknown or malformed kind, with the root <{root}>")
+    _check_length(len(text), text.count("\n"), path, limits)
+    elements = _text_elements(mended(text), path, limits)
+    is_all_action = all(element.kind == "action" for element in elements)
+    # A failed download leaves an error page under the name that was asked for.
+    if elements and is_all_action and path.lower().endswith(_NOT_TEXT_SUFFIXES):
+        claimed = path.rpartition(".")[2].upper()
+        raise InputError(path, f"not a valid {claimed} file, and its text is no screenplay")
+    return elements
+
+
+def _text_elements(text: str, path: str, limits: Limits) -> list[Element]:
+    if path.lower().endswith((".fountain", ".spmd")):
+        return read_fountain(text)
+    if has_markup(text):
+        _check_length(len(text), text.count("<"), path, limits)
+        return read_rows(page_rows(text))
+    if looks_like_fountain(text):
+        return read_fountain(text)
+    return read_rows(enumerate(split_lines(text), 1))
+
+
+def _xml_root(text: str) -> str | None:
+    """None unless the text is XML other than HTML, whose <script> holds code and no scenes."""
+    match = _XML_ROOT.match(text)
+    if match is None or (root := match["root"] or "").lower() == "html":
+        return None
+    is_xml = match["declaration"] or match["doctype"] or root == "FinalDraft"
+    return root if is_xml or (root and _SCENE_TAG.search(text)) else None
+
+
+def _check_length(characters: int, lines: int, path: str, limits: Limits) -> None:
+    if characters > limits.max_characters:
+        raise limits.exceeded("max_characters", path, "the script is too long")
+    if lines > limits.max_lines:
+        raise limits.exceeded("max_lines", path, "the script has too many lines")

@@ -1,0 +1,63 @@
+"""A warehouse's series, one at a time, with each recap in story order."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from operator import itemgetter
+
+from narrspark.warehouse.reader import Snapshot
+from narrspark.warehouse.rows import Row
+from narrspark.warehouse.spool import spooled
+
+
+@dataclass(frozen=True)
+class StoredEpisode:
+    """An episode and the recap that opens it."""
+
+    series_id: str
+    episode_id: str
+    warnings: list[str]
+    picks: list[Row]
+
+    @property
+    def duration_ms(self) -> int:
+        return sum(pick["end_ms"] - pick["start_ms"] for pick in self.picks if is_timed(pick))
+
+
+def stored_series(snapshot: Snapshot) -> Iterator[list[StoredEpisode]]:
+    """Each series' episodes, in broadcast order."""
+    series: defaultdict[str, list[Row]] = defaultdict(list)
+    for row in snapshot.rows("episodes", ["series_id", "episode_id", "position", "warnings"]):
+        series[row["series_id"]].append(row)
+    with spooled(snapshot.rows("recaps"), "series_id") as picks_of:
+        for series_id in sorted(series):
+            yield _with_recaps(series[series_id], picks_of(series_id))
+
+
+def _with_recaps(episodes: list[Row], picks: list[Row]) -> list[StoredEpisode]:
+    position = {row["episode_id"]: row["position"] for row in episodes}
+    recaps: defaultdict[str, list[Row]] = defaultdict(list)
+    for pick in sorted(picks, key=lambda pick: _story_order(pick, position)):
+        recaps[pick["episode_id"]].append(pick)
+    return [
+        StoredEpisode(
+            row["series_id"], row["episode_id"], row["warnings"] or [], recaps[row["episode_id"]]
+        )
+        for row in sorted(episodes, key=itemgetter("position"))
+    ]
+
+
+def _story_order(pick: Row, position: dict[str, int]) -> tuple[int, ...]:
+    episode = position[pick["source_episode_id"]]
+    return episode, pick["start_line"], pick["start_ms"] or 0, pick["rank"]
+
+
+def is_timed(pick: Row) -> bool:
+    return pick["start_ms"] is not None and pick["end_ms"] is not None
+
+
+def clock(milliseconds: int) -> str:
+    """As 4:07, or 1:04:07."""
+    minutes, seconds = divmod(milliseconds // 1000, 60)
+    hours, minutes = divmod(minutes, 60)
+    return f"{hours}:{minutes:02}:{seconds:02}" if hours else f"{minutes}:{seconds:02}"
