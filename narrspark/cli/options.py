@@ -1,10 +1,20 @@
 """The flags that several commands share."""
 
 import argparse
+import os
 from collections.abc import Sequence
+from typing import Literal
+
+from narrspark.errors import UsageError
 
 
 def add_spark_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--engine",
+        choices=("auto", "local", "spark"),
+        default="auto",
+        help="auto: Spark under spark-submit or with --master or --conf; else local, without Java",
+    )
     parser.add_argument("--master", metavar="URL", help="Spark's master (default: local[*])")
     parser.add_argument(
         "--conf",
@@ -40,6 +50,15 @@ def add_job_arguments(parser: argparse.ArgumentParser, presets: Sequence[str]) -
 
 def spark_conf(args: argparse.Namespace) -> dict[str, str]:
     return dict(args.conf) | ({"spark.master": args.master} if args.master else {})
+
+
+def chosen_engine(args: argparse.Namespace) -> Literal["local", "spark"]:
+    if args.engine == "local":
+        if spark_conf(args):
+            raise UsageError("--master and --conf are Spark's; drop them, or --engine local")
+        return "local"
+    submitted = "PYSPARK_GATEWAY_PORT" in os.environ
+    return "spark" if args.engine == "spark" or submitted or spark_conf(args) else "local"
 
 
 def _assignment(text: str) -> tuple[str, str]:
