@@ -10,9 +10,9 @@ from narrspark.encoders.sentences import encode
 from narrspark.recap.briefs import brief_episodes
 from narrspark.recap.methods import make_recap
 from narrspark.recap.opening import SpokenSoFar, find_own_recap
+from narrspark.recap.paper.views import texts_to_embed
 from narrspark.recap.series import embeddings_for, learn_series
 from narrspark.recap.settings import TremSettings
-from narrspark.recap.views import texts_to_embed
 from tests.series_labels import (
     NAMES,
     LabelledSeries,
@@ -48,7 +48,7 @@ def print_row(name, figures):
 def report_default(series, everything):
     seasons = [None, *sorted(set(map(season_of, series.gold)))]
     picks = series.picks()
-    blind = list(brief_episodes(series.episodes, lookahead=False))
+    blind = list(brief_episodes(series.episodes, scored(lookahead=False)))
     with tempfile.TemporaryDirectory() as scratch:
         blanked = series.blanked_briefs(Path(scratch))
     rows = {

@@ -14,9 +14,9 @@ from narrspark.evaluation.recaps import MIN_QUOTES, WordIndex, read_gold, score_
 from narrspark.formats.limits import Limits
 from narrspark.recap.briefs import brief_episodes
 from narrspark.recap.methods import as_pick, greedy, make_recap
-from narrspark.recap.salience import WEIGHTS, features
 from narrspark.recap.settings import RecapSettings
-from narrspark.recap.threads import thread_candidates
+from narrspark.recap.threads.coverage import thread_candidates
+from narrspark.recap.threads.salience import WEIGHTS, features
 from narrspark.sources.series import list_series
 from narrspark.sources.series_episodes import load_episode
 
@@ -47,7 +47,7 @@ class LabelledSeries:
 
     @cached_property
     def briefs(self):
-        return list(brief_episodes(self.episodes, lookahead=True))
+        return list(brief_episodes(self.episodes, SCORED))
 
     @cached_property
     def gold(self):
@@ -96,7 +96,7 @@ class LabelledSeries:
                 lines = path.read_bytes().splitlines()
                 path.write_bytes(b"\n".join([b""] * end + lines[end:]))
                 episodes[source.position] = load_episode(source, Limits())
-        return list(brief_episodes(episodes, lookahead=True))
+        return list(brief_episodes(episodes, SCORED))
 
     @cached_property
     def examples(self):

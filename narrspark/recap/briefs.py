@@ -8,9 +8,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from narrspark.recap.callbacks import Archive, Callback
 from narrspark.recap.opening import SpokenSoFar, without_own_recap
-from narrspark.recap.salience import NO_THREADS, Threads
+from narrspark.recap.settings import RecapSettings
+from narrspark.recap.threads.callbacks import Archive, Callback
+from narrspark.recap.threads.salience import NO_THREADS, Threads
 from narrspark.records import Episode
 
 
@@ -38,7 +39,7 @@ class Brief:
         )
 
 
-def brief_episodes(episodes: Iterable[Episode], *, lookahead: bool) -> Iterator[Brief]:
+def brief_episodes(episodes: Iterable[Episode], settings: RecapSettings) -> Iterator[Brief]:
     """A brief for each of a series' episodes, which must come in order."""
     spoken, archive = SpokenSoFar(), Archive()
     frequency: Counter[str] = Counter()
@@ -48,7 +49,7 @@ def brief_episodes(episodes: Iterable[Episode], *, lookahead: bool) -> Iterator[
     for aired in episodes:
         episode = without_own_recap(aired, spoken)
         own = Threads.of(episode)
-        coming = own if lookahead else NO_THREADS
+        coming = own if settings.lookahead else NO_THREADS
         ahead = coming.vocabulary
         rarity = {
             term: _rarity(frequency[term] + (term in ahead), seen + bool(ahead))

@@ -3,18 +3,18 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from narrspark.recap import baselines
 from narrspark.recap.briefs import Brief
 from narrspark.recap.budget import Budget
 from narrspark.recap.candidates import Candidates
-from narrspark.recap.ilp import ilp_summary
-from narrspark.recap.reconstruction import Matrix
+from narrspark.recap.paper import baselines
+from narrspark.recap.paper.ilp import ilp_summary
+from narrspark.recap.paper.reconstruction import Matrix
+from narrspark.recap.paper.trem import trem_candidates
+from narrspark.recap.paper.views import Embedding, descriptions, present_views
 from narrspark.recap.selection import lazy_greedy
 from narrspark.recap.settings import RecapSettings
 from narrspark.recap.setups import Passages
-from narrspark.recap.threads import thread_candidates
-from narrspark.recap.trem import trem_candidates
-from narrspark.recap.views import Embedding, descriptions, present_views
+from narrspark.recap.threads.coverage import thread_candidates
 from narrspark.records import Episode, Moment, Pick, Recap
 
 
@@ -29,6 +29,8 @@ def make_recap(
     settings: RecapSettings,
     embeddings: tuple[Embedding, Embedding] = ({}, {}),
     w: Matrix | None = None,
+    *,
+    answer: str | None = None,
 ) -> Recap:
     """The recap that opens the brief's episode. Only TREM needs the last two arguments."""
     episode, previous = brief.episode, brief.previous

@@ -9,9 +9,14 @@ from narrspark.encoders.sentences import encode
 from narrspark.errors import InputError
 from narrspark.recap.briefs import Brief, brief_episodes
 from narrspark.recap.methods import make_recap
-from narrspark.recap.reconstruction import Matrix, Reconstruction, code_all, learn_reconstruction
+from narrspark.recap.paper.reconstruction import (
+    Matrix,
+    Reconstruction,
+    code_all,
+    learn_reconstruction,
+)
+from narrspark.recap.paper.views import Embedding, stack, texts_to_embed, view_texts
 from narrspark.recap.settings import PRESETS, RecapSettings
-from narrspark.recap.views import Embedding, stack, texts_to_embed, view_texts
 from narrspark.records import Episode, Recap
 from narrspark.settings import load_settings
 from narrspark.sources.series import list_series
@@ -49,16 +54,21 @@ def recap_series(
 
 
 def budget_flags(
-    *, sentences: int | None, words: int | None, seconds: float | None, lookahead: bool
+    *,
+    sentences: int | None,
+    words: int | None,
+    seconds: float | None,
+    lookahead: bool,
+    clips: int | None = None,
 ) -> dict[str, Any]:
     """The settings that these arguments change; the others are left to the preset and file."""
-    given = {"sentences": sentences, "words": words, "seconds": seconds}
+    given = {"sentences": sentences, "words": words, "seconds": seconds, "clips": clips}
     flags: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
     return flags if lookahead else {**flags, "lookahead": False}
 
 
 def recap_episodes(episodes: Sequence[Episode], settings: RecapSettings) -> list[Recap]:
-    briefs = list(brief_episodes(episodes, lookahead=settings.lookahead))
+    briefs = list(brief_episodes(episodes, settings))
     embeddings = [embed_episode(brief.episode, settings) for brief in briefs]
     learned = learn_series(briefs, embeddings, settings) if settings.reconstructs else None
     w = learned.matrix if learned else None

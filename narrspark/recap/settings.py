@@ -43,6 +43,7 @@ class RecapSettings(Settings):
     sentences: int | None = Field(default=None, gt=0)
     words: int | None = Field(default=None, gt=0)
     seconds: float | None = Field(default=None, gt=0)
+    clips: int | None = Field(default=None, gt=0)
     lookahead: bool = True
     threads: ThreadSettings = ThreadSettings()
     trem: TremSettings = TremSettings()

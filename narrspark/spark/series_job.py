@@ -12,7 +12,7 @@ from pyspark.sql import Row as SparkRow
 from pyspark.sql import functions as F
 
 from narrspark.encoders.models import fingerprint
-from narrspark.recap.reconstruction import Reconstruction
+from narrspark.recap.paper.reconstruction import Reconstruction
 from narrspark.recap.series import ALL_EMPTY
 from narrspark.recap.settings import RecapSettings
 from narrspark.records import Rejection

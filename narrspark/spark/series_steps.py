@@ -16,16 +16,16 @@ from pyspark.sql.pandas.types import from_arrow_schema
 from narrspark.formats.limits import Limits
 from narrspark.recap.briefs import Brief, brief_episodes
 from narrspark.recap.methods import make_recap
-from narrspark.recap.reconstruction import (
+from narrspark.recap.paper.reconstruction import (
     Matrix,
     Reconstruction,
     RidgeSums,
     code_all,
     learn_reconstruction,
 )
+from narrspark.recap.paper.views import Embedding, texts_to_embed
 from narrspark.recap.series import description_pair
 from narrspark.recap.settings import RecapSettings
-from narrspark.recap.views import Embedding, texts_to_embed
 from narrspark.records import Episode
 from narrspark.sources.series import EpisodeSource
 from narrspark.sources.series_episodes import episode_digest, load_episode, unused_files
@@ -95,7 +95,7 @@ def brief_series(parsed: DataFrame, settings: RecapSettings) -> DataFrame:
         for _, series in groupby(every_row, itemgetter("series_id")):
             rows, contents = tee(series)
             episodes = (_EPISODE.validate_json(zlib.decompress(row["content"])) for row in contents)
-            briefs = brief_episodes(episodes, lookahead=settings.lookahead)
+            briefs = brief_episodes(episodes, settings)
             for row, brief in zip(rows, briefs, strict=True):
                 texts = texts_to_embed(brief.episode, settings)
                 row["previous_position"] = brief.previous.position if brief.previous else None

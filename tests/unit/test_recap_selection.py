@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from narrspark.recap.budget import Budget
-from narrspark.recap.ilp import ilp_summary, solve_selection
+from narrspark.recap.paper.ilp import ilp_summary, solve_selection
+from narrspark.recap.paper.word_graphs import TrigramModel, fuse
 from narrspark.recap.selection import lazy_greedy
-from narrspark.recap.word_graphs import TrigramModel, fuse
 from tests.series_files import episode_of
 
 

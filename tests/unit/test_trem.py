@@ -6,15 +6,15 @@ import pytest
 
 from narrspark.encoders.sentences import unit_rows
 from narrspark.recap import series
-from narrspark.recap.reconstruction import (
+from narrspark.recap.paper.reconstruction import (
     RidgeSums,
     code_all,
     code_pair,
     learn_reconstruction,
     sparse_codes,
 )
+from narrspark.recap.paper.trem import concept_coverage, reconstruction_scores
 from narrspark.recap.settings import RecapSettings, TremSettings
-from narrspark.recap.trem import concept_coverage, reconstruction_scores
 from narrspark.records import Episode, Moment
 from narrspark.text.concepts import concepts
 from narrspark.text.tokens import content_words

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from narrspark.recap.salience import WEIGHTS, Threads, features, salience
+from narrspark.recap.threads.salience import WEIGHTS, Threads, features, salience
 from narrspark.recap.wording import quotability, terms
 from narrspark.records import Episode, Moment
 

@@ -17,7 +17,7 @@ from scipy.optimize import Bounds, LinearConstraint, milp
 from narrspark.errors import NarrsparkError
 from narrspark.recap.budget import FULL, Budget
 from narrspark.recap.likeness import likeness
-from narrspark.recap.word_graphs import TrigramModel, fuse
+from narrspark.recap.paper.word_graphs import TrigramModel, fuse
 from narrspark.records import Moment
 from narrspark.text.tokens import stems
 

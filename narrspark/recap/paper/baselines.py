@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from narrspark.recap.budget import Budget
-from narrspark.recap.salience import word_counts
 from narrspark.recap.selection import Choice, first_that_fit
+from narrspark.recap.threads.salience import word_counts
 from narrspark.records import Moment
 
 ENDING_SHARE = 0.15

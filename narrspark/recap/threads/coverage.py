@@ -7,7 +7,8 @@ import numpy as np
 from narrspark.recap.briefs import Brief
 from narrspark.recap.candidates import Candidates
 from narrspark.recap.likeness import likeness
-from narrspark.recap.salience import (
+from narrspark.recap.settings import RecapSettings
+from narrspark.recap.threads.salience import (
     WEIGHTS,
     Array,
     features,
@@ -16,7 +17,6 @@ from narrspark.recap.salience import (
     spoken_weights,
     word_counts,
 )
-from narrspark.recap.settings import RecapSettings
 from narrspark.recap.wording import quotability, terms
 from narrspark.records import Episode, Moment
 

@@ -16,10 +16,10 @@ from narrspark.encoders.words import word_vectors
 from narrspark.formats.episodes.timing import WORD_MS
 from narrspark.recap.briefs import Brief
 from narrspark.recap.candidates import Candidates
-from narrspark.recap.reconstruction import Matrix
-from narrspark.recap.salience import word_counts
+from narrspark.recap.paper.reconstruction import Matrix
+from narrspark.recap.paper.views import Embedding, descriptions, present_views, stack, view_texts
 from narrspark.recap.settings import RecapSettings
-from narrspark.recap.views import Embedding, descriptions, present_views, stack, view_texts
+from narrspark.recap.threads.salience import word_counts
 from narrspark.records import Episode, Moment
 from narrspark.text.concepts import Concept, concepts
 from narrspark.text.tokens import content_words, stem
