@@ -1,29 +1,40 @@
-"""A series folder: which episodes it holds, in what order, and in which files."""
+"""A series: which episodes it holds, in what order, and in which files."""
 
-import unicodedata
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from pathlib import PurePosixPath
-
-from pyarrow import fs
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from narrspark.errors import InputError
 from narrspark.formats.episodes.numbers import EpisodeNumber
-from narrspark.locations import absolute, locate
+from narrspark.locations import absolute
 from narrspark.records import Rejection
 from narrspark.sources.files import FileRef
+from narrspark.sources.listing import Folders, base_name, nfc, rejection
+from narrspark.sources.series_folders import (
+    KIND_BY_FOLDER,
+    episode_files,
+    holds_series,
+    series_folders,
+)
 
-KIND_BY_FOLDER = {
-    "transcripts": "transcript",
-    "subtitles": "subtitles",
-    "synopses": "synopsis",
-    "summaries": "summary",
-}
+__all__ = [
+    "EpisodeSource",
+    "SeriesSource",
+    "find_series",
+    "holds_series",
+    "list_series",
+    "series_id_of",
+]
+
+_GAP = "episodes are missing between"
 
 
 @dataclass(frozen=True, slots=True)
 class EpisodeSource:
-    """An episode's files, by kind. One that has not aired has none."""
+    """An episode's files, by kind. One that has not aired has none.
+
+    Where a text comes in parts, `files` has the first and `later_parts` the rest.
+    """
 
     series_id: str
     episode_id: str
@@ -31,6 +42,15 @@ class EpisodeSource:
     adjacent: bool
     files: dict[str, FileRef]
     warnings: tuple[str, ...] = ()
+    later_parts: dict[str, tuple[FileRef, ...]] = field(default_factory=dict)
+
+    def refs(self) -> list[tuple[str, FileRef]]:
+        """Every file with its kind, parts in their order."""
+        return [
+            (kind, ref)
+            for kind, first in self.files.items()
+            for ref in (first, *self.later_parts.get(kind, ()))
+        ]
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,106 +67,91 @@ class SeriesSource:
         """Only a recap that does not look ahead can open the episode after the last."""
         return self.episodes if lookahead else (*self.episodes, self.unaired)
 
+    def including(self, episode_ids: Iterable[str]) -> "SeriesSource":
+        """The series with these episodes too, in their places and without files."""
+        further = {i: EpisodeSource(self.series_id, i, 0, False, {}) for i in episode_ids}
+        present = {episode.episode_id: episode for episode in self.episodes}
+        episodes, unaired = _in_order(further | present)
+        return replace(self, episodes=episodes, unaired=unaired)
+
 
 def series_id_of(folder: str) -> str:
-    return unicodedata.normalize("NFC", absolute(folder).rpartition("/")[2])
+    return nfc(base_name(absolute(folder)))
 
 
 def find_series(inputs: Sequence[str]) -> tuple[list[SeriesSource], list[Rejection]]:
-    """Each input is a series or a folder of them. Files are listed, not opened."""
-    found: dict[str, SeriesSource] = {}
-    rejections = []
-    for folder in dict.fromkeys(folder for given in inputs for folder in _series_folders(given)):
-        series_id = series_id_of(folder)
+    """Each input is a series, or a folder with some in it. Files are listed, not opened."""
+    folders = Folders()
+    by_id: dict[str, dict[str, None]] = defaultdict(dict)
+    for given in map(absolute, inputs):
+        # Listing a folder that holds no series fails, and gives the reason.
+        for folder in series_folders(given, folders) or [given]:
+            by_id[series_id_of(folder)][folder] = None
+    found, rejections = [], []
+    for series_id, (first, *rivals) in by_id.items():
+        if rivals:
+            rejections += _clashes(series_id, [first, *rivals])
+            continue
         try:
-            if series_id in found:
-                raise InputError(folder, f"has the same name as {found[series_id].path}")
-            found[series_id] = list_series(folder)
+            found.append(_list_series(first, folders))
         except InputError as error:
-            rejections.append(Rejection(series_id, error.path, error.reason))
-    return list(found.values()), rejections
+            rejections.append(rejection(series_id, error.path, error.reason))
+    return found, rejections
 
 
 def list_series(folder: str) -> SeriesSource:
-    folder, series_id = absolute(folder), series_id_of(folder)
+    return _list_series(absolute(folder), Folders())
+
+
+def _clashes(series_id: str, paths: Sequence[str]) -> Iterator[Rejection]:
+    for path in paths:
+        others = ", ".join(other for other in paths if other != path)
+        reason = f"{len(paths)} inputs have the duplicate id {series_id!r}; see also {others}"
+        yield rejection(series_id, path, reason)
+
+
+def _list_series(folder: str, folders: Folders) -> SeriesSource:
+    series_id = series_id_of(folder)
     files: dict[EpisodeNumber, dict[str, FileRef]] = {}
     rejections = []
-    for kind, root, name in _files(folder):
-        try:
-            _file_under_episode(files, kind, root, name)
-        except InputError as error:
-            rejections.append(Rejection(series_id, error.path, error.reason))
+    for kind, names in episode_files(folder, folders).items():
+        for name in names:
+            try:
+                _file_under_episode(files, kind, folder, name)
+            except InputError as error:
+                rejections.append(rejection(series_id, error.path, error.reason))
     if not files:
         first = f"; {rejections[0].path}: {rejections[0].reason}" if rejections else ""
         raise InputError(folder, f"holds no episodes in {'/, '.join(KIND_BY_FOLDER)}/{first}")
-    numbers = sorted(files)
+    episodes = {str(n): EpisodeSource(series_id, str(n), 0, False, files[n]) for n in files}
+    return SeriesSource(series_id, folder, *_in_order(episodes), tuple(rejections))
+
+
+def _in_order(
+    by_id: Mapping[str, EpisodeSource],
+) -> tuple[tuple[EpisodeSource, ...], EpisodeSource]:
+    """The episodes with their positions and gaps, and the one that is to follow them."""
+    numbers = sorted(map(EpisodeNumber.from_id, by_id))
     episodes = []
     for position, number in enumerate(numbers):
-        before = numbers[position - 1] if position else None
+        source, before = by_id[str(number)], numbers[position - 1] if position else None
         adjacent = before is not None and number.follows(before)
-        gap = f"episodes are missing between {before} and {number}"
-        warnings = (gap,) if before and not adjacent else ()
+        warnings = [warning for warning in source.warnings if not warning.startswith(_GAP)]
+        if before and not adjacent:
+            warnings.insert(0, f"{_GAP} {before} and {number}")
         episodes.append(
-            EpisodeSource(series_id, str(number), position, adjacent, files[number], warnings)
+            replace(source, position=position, adjacent=adjacent, warnings=tuple(warnings))
         )
-    unaired = EpisodeSource(
-        series_id, str(numbers[-1].following()), len(numbers), True, {}, ("not yet aired",)
-    )
-    return SeriesSource(series_id, folder, tuple(episodes), unaired, tuple(rejections))
-
-
-def _entries(folder: str, *, recursive: bool = False) -> dict[str, fs.FileType]:
-    """What a folder holds, by relative path, less hidden files."""
-    filesystem, path = locate(folder)
-    try:
-        if filesystem.get_file_info(path).type != fs.FileType.Directory:
-            raise InputError(folder, "no such folder")
-        infos = filesystem.get_file_info(fs.FileSelector(path, recursive=recursive))
-    except OSError as error:
-        raise InputError(folder, f"cannot be listed: {error}") from error
-    entries = {info.path.removeprefix(path).lstrip("/"): info.type for info in infos}
-    return {name: entries[name] for name in sorted(entries) if not _is_hidden(name)}
-
-
-def _is_hidden(name: str) -> bool:
-    parts = name.lower().split("/")
-    return any(
-        p.startswith((".", "__macosx", "~$")) or p in ("thumbs.db", "desktop.ini") for p in parts
-    )
-
-
-def _subfolders(folder: str) -> list[str]:
-    return [name for name, kind in _entries(folder).items() if kind == fs.FileType.Directory]
-
-
-def _is_series(folder: str) -> bool:
-    return any(name.lower() in KIND_BY_FOLDER for name in _subfolders(folder))
-
-
-def _series_folders(given: str) -> list[str]:
-    folder = absolute(given)
-    try:
-        inside = [] if _is_series(folder) else [f"{folder}/{n}" for n in _subfolders(folder)]
-        return [child for child in inside if _is_series(child)] or [folder]
-    except InputError:
-        # Listing it as a series will fail too, and give the reason.
-        return [folder]
-
-
-def _files(folder: str) -> Iterator[tuple[str, str, str]]:
-    """Each file's kind, folder and relative path, transcripts first."""
-    present = {name.lower(): f"{folder}/{name}" for name in _subfolders(folder)}
-    for subfolder in filter(present.__contains__, KIND_BY_FOLDER):
-        for name, entry in _entries(present[subfolder], recursive=True).items():
-            if entry != fs.FileType.Directory:
-                yield KIND_BY_FOLDER[subfolder], present[subfolder], name
+    series_id, following = episodes[0].series_id, str(numbers[-1].following())
+    unaired = EpisodeSource(series_id, following, len(numbers), True, {}, ("not yet aired",))
+    return tuple(episodes), unaired
 
 
 def _file_under_episode(
     files: dict[EpisodeNumber, dict[str, FileRef]], kind: str, root: str, name: str
 ) -> None:
     path = f"{root}/{name}"
-    number = EpisodeNumber.parse(str(PurePosixPath(name).with_suffix("")))
+    number = EpisodeNumber.parse(name.rpartition(".")[0] or name)
     if number is None:
         raise InputError(path, "its name holds no episode number, such as S01E02")
     if number not in files and (clash := next(filter(number.overlaps, files), None)):

@@ -1,6 +1,7 @@
 """An episode's files, read into one record."""
 
 import hashlib
+import io
 from collections.abc import Callable, Sequence
 from pathlib import PurePosixPath
 from typing import TypeVar
@@ -9,11 +10,12 @@ from narrspark.errors import InputError
 from narrspark.formats.episodes.subtitles import read_subtitles
 from narrspark.formats.episodes.timing import add_times
 from narrspark.formats.episodes.transcripts import read_transcript
-from narrspark.formats.limits import Limits
+from narrspark.formats.limits import MIB, Limits
 from narrspark.formats.summaries import read_summary
 from narrspark.records import Episode, Moment, Rejection
 from narrspark.sources.files import read_bytes
 from narrspark.sources.series import EpisodeSource
+from narrspark.sources.streams import opened
 
 # Five times a long episode. Every method compares each sentence with every other.
 MAX_SENTENCES = 6000
@@ -27,19 +29,22 @@ T = TypeVar("T")
 
 
 def episode_digest(source: EpisodeSource, limits: Limits) -> str:
-    """A hash of all that `load_episode` depends on. Moving the files does not change it."""
+    """A hash of the episode's place and files. Moving the files does not change it.
+
+    Raises InputError if a file cannot be fetched. One that is too large counts by its size.
+    """
     digest = hashlib.sha256(repr((source.episode_id, source.position, source.warnings)).encode())
-    for kind, ref in source.files.items():
-        try:
-            content = read_bytes(ref, limits)
-        except InputError as error:
-            content = error.reason.encode()
-        digest.update(f"{kind}{PurePosixPath(ref.path).suffix}".encode())
+    for kind, ref in source.refs():
+        with opened(ref.path) as stream:
+            size = stream.seek(0, io.SEEK_END)
+            stream.seek(0)
+            content = stream.read() if size <= limits.max_file_mb * MIB else b""
+        digest.update(f"{kind}{PurePosixPath(ref.path).suffix}{size}".encode())
         digest.update(hashlib.sha256(content).digest())
     return digest.hexdigest()
 
 
-def load_episode(source: EpisodeSource, limits: Limits) -> Episode:
+def load_episode(source: EpisodeSource, limits: Limits, *, encoding: str | None = None) -> Episode:
     """A file that cannot be used leaves a warning, and the episode's other files stand in.
 
     Sentences come from the transcript, or else the subtitles, or else the synopsis.

@@ -1,9 +1,11 @@
+from dataclasses import replace
+
 import pytest
 
 from narrspark.errors import InputError
 from narrspark.formats.episodes.numbers import EpisodeNumber
 from narrspark.formats.limits import Limits
-from narrspark.sources.series import find_series, list_series
+from narrspark.sources.series import find_series, holds_series, list_series
 from narrspark.sources.series_episodes import EMPTY, episode_digest, load_episode, unused_files
 from tests.series_files import copy_sample, write_series
 
@@ -78,9 +80,10 @@ def test_a_folder_of_series_a_namesake_and_a_missing_folder(tmp_path):
     names = ["shows/a", "shows/b", "other/a"]
     write_series(tmp_path, {f"{name}/transcripts/1x01.txt": LINE for name in names})
     found, rejections = find_series([str(tmp_path / name) for name in ("shows", "other/a", "gone")])
-    assert [series.series_id for series in found] == ["a", "b"]
+    assert [series.series_id for series in found] == ["b"]
     assert [(r.title_id, r.reason[:14]) for r in rejections] == [
-        ("a", "has the same n"),
+        ("a", "2 inputs have "),
+        ("a", "2 inputs have "),
         ("gone", "no such folder"),
     ]
 
@@ -106,3 +109,48 @@ def test_the_digest_follows_content_and_not_place(tmp_path):
     assert episode_digest(here, Limits()) == episode_digest(there, Limits())
     (tmp_path / "b/transcripts/1x01.txt").write_text("Otto: It is not.")
     assert episode_digest(here, Limits()) != episode_digest(there, Limits())
+
+
+def test_a_dangling_link_is_listed_and_its_digest_names_it(tmp_path):
+    write_series(tmp_path, {"transcripts/1x01.txt": "x" * 2**21})
+    (tmp_path / "transcripts/1x02.txt").symlink_to(tmp_path / "gone.txt")
+    large, dangling = list_series(str(tmp_path)).episodes
+    assert episode_digest(large, Limits(max_file_mb=1)) != episode_digest(large, Limits())
+    with pytest.raises(InputError, match=r"1x02\.txt: no such file"):
+        episode_digest(dangling, Limits())
+
+
+def test_stored_episodes_take_their_places(tmp_path):
+    names = [f"transcripts/S01E0{number}.txt" for number in (1, 2, 3, 5)]
+    whole = listed(tmp_path / "whole/show", *names)
+    rest = listed(tmp_path / "rest/show", names[0], names[2])
+    restored = rest.including(["S01E05", "S01E02", "S01E01"])
+    assert [bool(episode.files) for episode in restored.episodes] == [True, False, True, False]
+    assert [replace(e, files={}) for e in restored.to_recap(lookahead=False)] == [
+        replace(e, files={}) for e in whole.to_recap(lookahead=False)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("names", "series"),
+    [
+        (["subtitles/1x01.srt", "summaries/1x01.txt"], ["top"]),
+        (["Harbour.S01E01.mkv", "Harbour.S01E01.en.srt"], ["top"]),
+        (["01 Slack.srt", "02 Ebb.srt"], ["top"]),
+        (["Season 1/01.srt", "Season 2/01.srt"], ["top"]),
+        (["Season 1/transcripts/01.txt", "Season 2/transcripts/01.txt"], ["top"]),
+        (["Harbour S01/1x01.srt", "Glacier S01/1x01.srt"], ["Glacier S01", "Harbour S01"]),
+        (["Harbour/1x01.srt", "Heist/script.txt", "Heist/subtitles.srt"], ["Harbour"]),
+        (["subtitles.srt", "summary.txt"], []),
+        (["Heist 2/subtitles.srt", "Heist 3/subtitles.srt"], []),
+        (["Heist 2 (1999)/Heist 2 (1999).srt"], []),
+        (["scripts/Heist.txt", "summaries/Heist.txt"], []),
+        (["subtitles/Heist.srt", "summaries/Heist.txt"], []),
+    ],
+)
+def test_series_are_told_from_films(tmp_path, names, series):
+    top = str(write_series(tmp_path / "top", dict.fromkeys(names, LINE)))
+    assert holds_series(top) == bool(series)
+    if series:
+        found, rejections = find_series([top])
+        assert ([source.series_id for source in found], rejections) == (series, [])

@@ -40,6 +40,12 @@ class EpisodeNumber:
         is_double = last is not None and 0 < int(last) - int(first) <= MAX_SPAN
         return cls(int(season), int(first), int(last if is_double else first))
 
+    @classmethod
+    def from_id(cls, episode_id: str) -> Self:
+        """The inverse of `str`."""
+        season, *episodes = map(int, episode_id[1:].split("E"))
+        return cls(season, episodes[0], episodes[-1])
+
     def __str__(self) -> str:
         double = f"E{self.last:02}" if self.last > self.first else ""
         return f"S{self.season:02}E{self.first:02}{double}"

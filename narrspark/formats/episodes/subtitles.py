@@ -11,6 +11,7 @@ from narrspark.errors import InputError
 from narrspark.formats.decoding import decode, split_lines
 from narrspark.formats.episodes.paragraphs import Paragraph
 from narrspark.formats.episodes.speakers import display_name
+from narrspark.formats.limits import Limits
 from narrspark.records import Moment
 from narrspark.text.sentences import split_sentences
 from narrspark.text.tokens import content_words
@@ -48,7 +49,9 @@ class _Piece:
     ends_cue: bool
 
 
-def read_subtitles(data: bytes, path: str) -> tuple[Moment, ...]:
+def read_subtitles(
+    data: bytes, path: str, limits: Limits | None = None, *, encoding: str | None = None
+) -> tuple[Moment, ...]:
     """The spoken sentences in order of time, without sound effects, lyrics and advertisements."""
     lines = split_lines(decode(data, path))
     if not any(line.strip() for line in lines):

@@ -56,7 +56,7 @@ def add_times(
             moment = replace(moment, kind="description", speaker=None)
         if moment.kind == "dialogue":
             start, end = _span(first, stop, anchors, anchor_spans)
-            moment = replace(moment, start_ms=start, end_ms=end)
+            moment = replace(moment, start_ms=start, end_ms=end, time_estimated=bool(high == low))
         timed[index] = moment
     return _fill_pauses(timed)
 
@@ -112,7 +112,7 @@ def _fill_pauses(moments: list[Moment]) -> tuple[Moment, ...]:
         for offset, untimed in enumerate(run):
             start = pause_start + offset * step
             moments[run_start + offset] = replace(
-                untimed, start_ms=start, end_ms=start + max(step, 3 * WORD_MS)
+                untimed, start_ms=start, end_ms=start + max(step, 3 * WORD_MS), time_estimated=True
             )
         run_start, pause_start = index + 1, moment.end_ms if moment else None
     return tuple(moments)
