@@ -20,7 +20,6 @@ from benchmarks.gold_films import (
     tallies,
 )
 from narrspark.alignment.constants import fitted
-from narrspark.alignment.lexical import bm25
 from narrspark.alignment.matrices import linked_pairs
 from narrspark.alignment.order import Order
 from narrspark.alignment.settings import PRESETS
@@ -30,6 +29,7 @@ from narrspark.alignment.support import MIN_MATCH, match_score
 from narrspark.evaluation.links import read_gold, score_links
 from narrspark.records import Film
 from narrspark.settings import override
+from narrspark.text.bm25 import bm25
 from narrspark.text.pronouns import ENTITY_ID
 
 THRESHOLD = PRESETS["default"].min_confidence
@@ -111,7 +111,7 @@ def without_clauses(one):
 
 def without_pronouns(one):
     def named_only(units, found):
-        named = [sorted(set(ENTITY_ID.findall(one.story.cast.mark(text)))) for text in units.texts]
+        named = [sorted(set(ENTITY_ID.findall(one.story.names.mark(text)))) for text in units.texts]
         return found | {"characters": standardised(bm25(one.story.entities, named))}
 
     grains = (one.story.sentences, one.story.clauses)
@@ -120,7 +120,7 @@ def without_pronouns(one):
 
 def print_ablations(films, examples, recipe):
     forward = tuple(jump for jump in recipe.order.jumps if jump.mean > 0)
-    names = [*examples[0][0].signals[0], "coverage", "strangers"]
+    names = [*examples[0][0].signals[0], "coverage", "unknown_names"]
     changes = {
         "nothing": (recipe, None),
         "order": (replace(recipe, order=Order((), absent=0)), None),

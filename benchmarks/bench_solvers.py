@@ -8,10 +8,10 @@ from functools import partial
 import numpy as np
 
 from benchmarks.gold_films import data_folder
-from narrspark.alignment import paper
-from narrspark.alignment.pruning import prune
+from narrspark.alignment.paper import method as paper
+from narrspark.alignment.paper.pruning import prune
+from narrspark.alignment.paper.solvers import solve_chain, solve_ilp
 from narrspark.alignment.settings import PaperSettings
-from narrspark.alignment.solvers import solve_chain, solve_ilp
 from narrspark.evaluation.links import read_gold, score_links, tally
 
 # Two-class precision, recall and F1 in Tables 1 and 2 of Mirza et al. (2021).

@@ -6,18 +6,20 @@ from pathlib import Path
 
 from benchmarks.gold_films import data_folder, gold_films, vectors_for
 from benchmarks.link_fitting import Recipe, examples_for, fit_chosen, fit_order, fit_soft
-from narrspark.alignment import best_match, constants, paper
+from narrspark.alignment import constants
+from narrspark.alignment.paper import best_match
+from narrspark.alignment.paper import method as paper
 from narrspark.alignment.settings import PRESETS
 from narrspark.encoders.devices import CPU
 from narrspark.evaluation.links import read_gold
-from narrspark.text.names import find_cast
+from narrspark.text.names import find_names
 
 VARIANTS = (PRESETS["fast"], PRESETS["default"], PRESETS["accurate"])
 
 
 def paper_links(film, settings=PRESETS["paper"]):
     vectors = vectors_for(film, settings)
-    scores = paper.similarity_matrix(film, find_cast(film), vectors, settings, CPU)
+    scores = paper.similarity_matrix(film, find_names(film), vectors, settings, CPU)
     return paper.solve(scores, settings.paper).links
 
 

@@ -16,7 +16,7 @@ from narrspark.alignment.order import Jump, Order, decay, walk
 from narrspark.alignment.reranking import with_relevance
 from narrspark.alignment.signals import evenly_weighted, signals
 from narrspark.alignment.soft import link_traits, posterior
-from narrspark.alignment.story import Story, read_story
+from narrspark.alignment.story import Story, read_story, with_vectors
 from narrspark.records import Film
 
 FIRST_JUMPS = np.array([0.5, 2, -0.5, -5])  # near and far, forward and back
@@ -80,7 +80,8 @@ def fit_order(golds):
 
 
 def example(film, links, settings, order, *, original=None, planted=()):
-    story = read_story(film, vectors_for(film, settings, same_script=original))
+    story, vectors = read_story(film), vectors_for(film, settings, same_script=original)
+    story = story if vectors is None else with_vectors(story, vectors)
     truth = np.zeros((len(film.scenes), len(film.sentences)), dtype=bool)
     truth[tuple(np.array(sorted(links)).T)] = True
     found = signals(story)

@@ -14,12 +14,14 @@ _LONGEST_WORD = 20
 
 
 @dataclass(frozen=True, slots=True)
-class Excerpt:
+class Passage:
     """A stretch of one scene, which `text` quotes as `Scene.text` has it."""
 
     scene_index: int
     text: str
     speakers: tuple[str, ...]
+    start_ms: int | None = None
+    end_ms: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,10 +42,10 @@ def script_sentences(scenes: Sequence[Scene]) -> list[tuple[int, str]]:
     ]
 
 
-def excerpts(scenes: Sequence[Scene], *, words: int = PASSAGE_WORDS) -> list[Excerpt]:
+def split_passages(scenes: Sequence[Scene], *, words: int = PASSAGE_WORDS) -> list[Passage]:
     """Each scene in equal parts of about `words` words, cut between sentences. None is left out."""
     return [
-        _excerpt(index, pieces)
+        _passage(index, pieces)
         for index, scene in enumerate(scenes)
         for pieces in _parts([p for e in scene.elements for p in _pieces(e, words)], words)
     ]
@@ -84,10 +86,16 @@ def _parts(pieces: list[_Piece], words: int) -> list[list[_Piece]]:
     return [[p for _, p in part] for _, part in groupby(numbered, lambda pair: pair[0])] or [[]]
 
 
-def _excerpt(scene_index: int, pieces: list[_Piece]) -> Excerpt:
+def _passage(scene_index: int, pieces: list[_Piece]) -> Passage:
     text = ""
     for piece in pieces:
         cue = f"{piece.element.speaker}: " if piece.element.speaker else ""
         text += f"\n{cue}{piece.text}" if piece.opens_element else f" {piece.text}"
     speakers = dict.fromkeys(piece.element.speaker for piece in pieces if piece.element.speaker)
-    return Excerpt(scene_index, text.strip(), tuple(speakers))
+    starts = [p.element.start_ms for p in pieces if p.element.start_ms is not None]
+    ends = [p.element.end_ms for p in pieces if p.element.end_ms is not None]
+    times = min(starts, default=None), max(ends, default=None)
+    return Passage(scene_index, text.strip(), tuple(speakers), *times)
+
+
+Excerpt, excerpts = Passage, split_passages

@@ -6,6 +6,7 @@ from pydantic import Field, field_validator, model_validator
 
 from narrspark.encoders.settings import EncoderSettings
 from narrspark.formats.limits import Limits
+from narrspark.llm.settings import LlmSettings
 from narrspark.settings import Settings
 
 SIMILARITIES = ("bm25", "sts", "w2v", "bert")
@@ -40,7 +41,10 @@ class PaperSettings(Settings):
 
 
 class AlignSettings(Settings):
-    """`embeddings`, `reranker` and `min_confidence` belong to the soft method."""
+    """`embeddings`, `reranker` and `min_confidence` belong to the soft method.
+
+    `careful` has a language model read each story too. `model` is a file from `narrspark fit`.
+    """
 
     method: Literal["soft", "paper", "best_match"] = "soft"
     embeddings: bool = True
@@ -49,6 +53,9 @@ class AlignSettings(Settings):
     paper: PaperSettings = PaperSettings()
     encoder: EncoderSettings = EncoderSettings()
     limits: Limits = Limits()
+    careful: bool = False
+    llm: LlmSettings = LlmSettings()
+    model: str | None = Field(default=None, min_length=1)
 
     @model_validator(mode="after")
     def _reranker_has_embeddings(self) -> Self:
@@ -84,4 +91,5 @@ PRESETS = {
     "fast": AlignSettings(embeddings=False),
     "default": AlignSettings(),
     "accurate": AlignSettings(reranker="cross-encoder/ms-marco-MiniLM-L6-v2"),
+    "careful": AlignSettings(careful=True),
 }

@@ -7,10 +7,10 @@ one film, or with one encoder, hold for another.
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
-from narrspark.alignment.lexical import bm25, bm25_weights, count_terms, vocabulary
 from narrspark.alignment.matrices import Matrix, cosines, group_max
 from narrspark.alignment.story import Story, Units
 from narrspark.encoders.sentences import Vectors, unit_rows
+from narrspark.text.bm25 import bm25, bm25_weights, count_terms, vocabulary
 
 # A passage's share in the blend with its neighbours, by distance from it.
 _BLEND = np.exp(-np.abs(np.arange(-5, 6)) / 1.5)

@@ -8,7 +8,7 @@ from narrspark.alignment.matrices import Matrix, group_sum
 from narrspark.alignment.order import Order, walk
 from narrspark.alignment.signals import Signals
 from narrspark.alignment.story import Story, Units
-from narrspark.alignment.support import has_any_support, scene_coverage, strangers
+from narrspark.alignment.support import has_any_support, scene_coverage, unknown_names
 
 _CERTAINTY = 1 - 1e-5
 
@@ -31,7 +31,7 @@ def link_traits(story: Story, chances: Matrix) -> dict[str, Matrix]:
         "posterior": logit(chances.clip(1 - _CERTAINTY, _CERTAINTY)),
         "coverage": np.sqrt(scene_coverage(story)),
         # Squared, as one new name among known ones says little.
-        "strangers": np.broadcast_to(strangers(story) ** 2, chances.shape),
+        "unknown_names": np.broadcast_to(unknown_names(story) ** 2, chances.shape),
     }
 
 

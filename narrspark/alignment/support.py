@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from narrspark.alignment.lexical import Terms, count_terms, inverse_frequency, vocabulary
 from narrspark.alignment.matrices import Matrix, cosines
 from narrspark.alignment.signals import scene_membership
 from narrspark.alignment.story import Story
+from narrspark.text.bm25 import Terms, count_terms, inverse_frequency, vocabulary
 from narrspark.text.tokens import stems
 from narrspark.text.truecasing import INNER_WORD, WORD
 
@@ -47,7 +47,7 @@ def has_any_support(story: Story) -> NDArray[np.bool_]:
     return supported
 
 
-def strangers(story: Story) -> Matrix:
+def unknown_names(story: Story) -> Matrix:
     """For each sentence, the share of its names that the script never uses.
 
     A name counts for less the more sentences have it: that is a character whom the draft calls

@@ -32,7 +32,7 @@ _RUN = re.compile(rf"(?<![\w-]){_CAPITALISED}(?:(?: |(?<=[DM][rsRS])\. ){_CAPITA
 
 
 @dataclass(frozen=True, slots=True)
-class Cast:
+class Names:
     """A film's entities, most mentioned first, and the id that each of their names stands for."""
 
     entities: tuple[Entity, ...]
@@ -61,7 +61,7 @@ class Cast:
         return " ".join(marked)
 
 
-def find_cast(film: Film) -> Cast:
+def find_names(film: Film) -> Names:
     elements = [e for scene in film.scenes for e in scene.elements]
     prose = [e.text for e in elements if e.kind in ("action", "dialogue")]
     summary = [sentence.text for sentence in film.sentences]
@@ -82,7 +82,7 @@ def find_cast(film: Film) -> Cast:
     shared.sort(key=lambda names: (-sum(mentions[name] for name in names), names))
     entities = [_entity(f"E{number}", names, truecase) for number, names in enumerate(shared)]
     ids = {name: e.entity_id for e, names in zip(entities, shared, strict=True) for name in names}
-    return Cast(tuple(entities), ids)
+    return Names(tuple(entities), ids)
 
 
 def _candidates(texts: Sequence[str], truecase: Truecaser) -> Counter[Name]:

@@ -1,11 +1,11 @@
-"""Pronouns resolved by rule, in text whose names `Cast.mark` has replaced with ids."""
+"""Pronouns resolved by rule, in text whose names `Names.mark` has replaced with ids."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from narrspark.records import Film
-from narrspark.text.names import Cast
+from narrspark.text.names import Names
 
 ENTITY_ID = re.compile(r"\bE[0-9]+\b")
 
@@ -16,10 +16,10 @@ _FIRST_PERSON = ("i", "me", "my", "mine", "myself")
 _MENTION = re.compile(rf"{ENTITY_ID.pattern}|\b(?i:{'|'.join([*_GENDERS, *_FIRST_PERSON])})\b")
 
 
-def film_genders(film: Film, cast: Cast) -> dict[str, str]:
+def film_genders(film: Film, names: Names) -> dict[str, str]:
     """From the summary and the action. In dialogue, a name is mostly the person spoken to."""
     action = [e.text for scene in film.scenes for e in scene.elements if e.kind == "action"]
-    return guess_genders(map(cast.mark, [sentence.text for sentence in film.sentences] + action))
+    return guess_genders(map(names.mark, [sentence.text for sentence in film.sentences] + action))
 
 
 def guess_genders(texts: Iterable[str]) -> dict[str, str]:

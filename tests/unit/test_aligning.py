@@ -3,14 +3,15 @@ import zlib
 import numpy as np
 import pytest
 
-from narrspark.alignment import paper, story
+from narrspark.alignment import story
 from narrspark.alignment.film import align, passages_to_embed
+from narrspark.alignment.paper import method as paper
 from narrspark.alignment.settings import PRESETS, AlignSettings, PaperSettings
 from narrspark.encoders import pairs
 from narrspark.encoders.sentences import unit_rows
 from narrspark.errors import UsageError
 from narrspark.settings import override
-from narrspark.text.names import find_cast
+from narrspark.text.names import find_names
 from narrspark.text.tokens import stems
 from tests.unit.harbour import HARBOUR, LINKS, SCENES, SUMMARY, film, scene
 
@@ -139,7 +140,7 @@ def test_min_confidence_only_filters():
     ],
 )
 def test_the_papers_preprocessing(changes, in_script, in_summary):
-    texts = paper.preprocess(HARBOUR, find_cast(HARBOUR), PaperSettings(**changes))
+    texts = paper.preprocess(HARBOUR, find_names(HARBOUR), PaperSettings(**changes))
     assert in_script in texts.scenes[0]
     assert in_summary in texts.sentences[0]
 

@@ -4,10 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rank_bm25 import BM25Okapi
 
-from narrspark.alignment import similarity
-from narrspark.alignment.lexical import bm25
-from narrspark.alignment.passages import PASSAGE_WORDS, excerpts
+from narrspark.alignment.paper import similarity
+from narrspark.alignment.passages import PASSAGE_WORDS, split_passages
 from narrspark.alignment.story import condensed
+from narrspark.text.bm25 import bm25
 from tests.unit.harbour import scene
 
 TEXTS = st.lists(st.lists(st.sampled_from("abcdefg"), max_size=12), min_size=1, max_size=8)
@@ -62,18 +62,18 @@ def test_contextual_overlap_adds_each_tokens_best_match_in_the_scene():
 @pytest.mark.parametrize("text", ["The tide turns again. " * 200, "fog " * 900, "霧" * 9000])
 def test_passages_quote_all_of_a_long_scene_in_short_parts(text):
     long = scene("Night.", ("ODILE", text.strip()))
-    parts = [part.text for part in excerpts([long])]
+    parts = [part.text for part in split_passages([long])]
     assert len(parts) > 5
     assert all(part in long.text and len(part.split()) <= 2 * PASSAGE_WORDS for part in parts)
     assert "".join("".join(parts).split()) == "".join(long.text.split())
 
 
 def test_an_empty_scene_still_has_a_passage():
-    assert [part.scene_index for part in excerpts([scene(), scene("Rain.")])] == [0, 1]
+    assert [part.scene_index for part in split_passages([scene(), scene("Rain.")])] == [0, 1]
 
 
 def test_condensing_drops_filler_and_repeated_cues():
-    (passage,) = excerpts(
+    (passage,) = split_passages(
         [scene(("ANN", "Oh, the boat!"), ("BO", "Not it."), ("ANN", "It's: gone."))]
     )
     assert condensed(passage) == "ann boat bo not gone"

@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from narrspark.alignment import solvers
-from narrspark.alignment.pruning import prune, within_band
-from narrspark.alignment.solvers import solve_chain, solve_greedily, solve_ilp
+from narrspark.alignment.paper import solvers
+from narrspark.alignment.paper.pruning import prune, within_band
+from narrspark.alignment.paper.solvers import solve_chain, solve_greedily, solve_ilp
 from narrspark.errors import NarrsparkError
 
 SPANS = st.integers(1, 5)

@@ -1,7 +1,7 @@
 import pytest
 
 from narrspark.text.clauses import MAX_CLAUSES, split_clauses
-from narrspark.text.names import find_cast
+from narrspark.text.names import find_names
 from narrspark.text.pronouns import Resolver, guess_genders
 from narrspark.text.tokens import lemmas, stems, words
 from narrspark.text.truecasing import Truecaser
@@ -9,8 +9,8 @@ from tests.unit.harbour import HARBOUR, film, scene
 
 
 def aliases(lines, sentences):
-    cast = find_cast(film([scene(*lines)], sentences))
-    return sorted(sorted(entity.aliases) for entity in cast.entities)
+    names = find_names(film([scene(*lines)], sentences))
+    return sorted(sorted(entity.aliases) for entity in names.entities)
 
 
 @pytest.mark.parametrize(
@@ -67,9 +67,9 @@ def test_a_surname_does_not_merge_a_family():
 
 
 def test_marking_replaces_the_longest_name_with_one_id():
-    cast = find_cast(HARBOUR)
-    assert [entity.name for entity in cast.entities] == ["Odile", "Bram"]
-    assert cast.mark("Then ODILE VARGA takes Bram's oar.") == "Then E0 takes E1's oar."
+    names = find_names(HARBOUR)
+    assert [entity.name for entity in names.entities] == ["Odile", "Bram"]
+    assert names.mark("Then ODILE VARGA takes Bram's oar.") == "Then E0 takes E1's oar."
 
 
 def test_pronouns_go_to_the_speaker_and_the_nearest_agreeing_mention():

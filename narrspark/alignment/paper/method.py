@@ -5,19 +5,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from narrspark.alignment import similarity
-from narrspark.alignment.lexical import vocabulary
 from narrspark.alignment.matrices import Matrix
+from narrspark.alignment.paper import similarity
+from narrspark.alignment.paper.pruning import prune
+from narrspark.alignment.paper.solvers import Solution, solve_chain, solve_greedily, solve_ilp
 from narrspark.alignment.passages import script_sentences
-from narrspark.alignment.pruning import prune
 from narrspark.alignment.settings import AlignSettings, PaperSettings
-from narrspark.alignment.solvers import Solution, solve_chain, solve_greedily, solve_ilp
 from narrspark.encoders.contextual import token_vectors
 from narrspark.encoders.devices import Device
 from narrspark.encoders.sentences import Vectors
 from narrspark.encoders.words import word_vectors
 from narrspark.records import Film, Scene
-from narrspark.text.names import Cast
+from narrspark.text.bm25 import vocabulary
+from narrspark.text.names import Names
 from narrspark.text.pronouns import ENTITY_ID, Resolver, film_genders
 from narrspark.text.tokens import content_words, stems
 
@@ -30,30 +30,30 @@ class Texts:
     sentences: list[str]
 
 
-def preprocess(film: Film, cast: Cast, settings: PaperSettings) -> Texts:
+def preprocess(film: Film, names: Names, settings: PaperSettings) -> Texts:
     scenes = [scene.text for scene in film.scenes]
     sentences = [sentence.text for sentence in film.sentences]
     if not settings.link_names:
         return Texts(scenes, sentences)
-    sentences = [cast.mark(text) for text in sentences]
+    sentences = [names.mark(text) for text in sentences]
     if settings.pronouns == "none":
-        return Texts([cast.mark(text) for text in scenes], sentences)
-    genders = film_genders(film, cast)
+        return Texts([names.mark(text) for text in scenes], sentences)
+    genders = film_genders(film, names)
     if settings.pronouns == "both":
-        scenes = [_resolved_scene(scene, cast, Resolver(genders)) for scene in film.scenes]
+        scenes = [_resolved_scene(scene, names, Resolver(genders)) for scene in film.scenes]
     else:
-        scenes = [cast.mark(text) for text in scenes]
+        scenes = [names.mark(text) for text in scenes]
     return Texts(scenes, list(map(Resolver(genders).resolve, sentences)))
 
 
 def similarity_matrix(
-    film: Film, cast: Cast, vectors: Vectors | None, settings: AlignSettings, device: Device
+    film: Film, names: Names, vectors: Vectors | None, settings: AlignSettings, device: Device
 ) -> Matrix:
     """The element-wise product of the chosen similarities.
 
     `vectors` holds the summary's sentences and then `script_sentences`, if "sts" is chosen.
     """
-    texts, factors = preprocess(film, cast, settings.paper), settings.paper.factors
+    texts, factors = preprocess(film, names, settings.paper), settings.paper.factors
     count = len(film.sentences)
     product = np.ones((len(film.scenes), count))
     if "bm25" in factors:
@@ -98,12 +98,12 @@ def _contextual_overlap(film: Film, settings: AlignSettings, device: Device) -> 
     )
 
 
-def _resolved_scene(scene: Scene, cast: Cast, resolver: Resolver) -> str:
+def _resolved_scene(scene: Scene, names: Names, resolver: Resolver) -> str:
     lines = []
     for element in scene.elements:
-        cue = cast.mark(element.speaker or "")
+        cue = names.mark(element.speaker or "")
         speaker = cue if ENTITY_ID.fullmatch(cue) else None
-        lines.append(f"{cue} {resolver.resolve(cast.mark(element.text), speaker=speaker)}")
+        lines.append(f"{cue} {resolver.resolve(names.mark(element.text), speaker=speaker)}")
     return "\n".join(lines)
 
 

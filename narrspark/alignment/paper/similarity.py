@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from rank_bm25 import BM25Okapi
 
-from narrspark.alignment.lexical import Terms, bm25, count_terms, vocabulary
 from narrspark.alignment.matrices import Matrix, cosines, group_max, group_sum
 from narrspark.encoders.sentences import Vectors
+from narrspark.text.bm25 import Terms, bm25, count_terms, vocabulary
 from narrspark.text.pronouns import ENTITY_ID
 
 WORD_THRESHOLD = 0.5
@@ -31,7 +31,7 @@ def sentence_similarity(
 
 
 def entity_overlap(scenes: Sequence[str], sentences: Sequence[str]) -> Matrix:
-    """How many entities two texts share, once `Cast.mark` has put in their ids."""
+    """How many entities two texts share, once `Names.mark` has put in their ids."""
     in_scenes = [sorted(set(ENTITY_ID.findall(text))) for text in scenes]
     in_sentences = [sorted(set(ENTITY_ID.findall(text))) for text in sentences]
     columns = vocabulary(in_sentences)

@@ -7,11 +7,11 @@ one of its sentences matches. Their classifier is not public, so a fixed rule ta
 import numpy as np
 from scipy.sparse import csr_array
 
-from narrspark.alignment.lexical import Terms, count_terms, inverse_frequency, vocabulary
 from narrspark.alignment.matrices import Matrix, group_max, linked_pairs
+from narrspark.alignment.paper.solvers import Solution
 from narrspark.alignment.passages import script_sentences
-from narrspark.alignment.solvers import Solution
 from narrspark.records import Film
+from narrspark.text.bm25 import Terms, count_terms, inverse_frequency, vocabulary
 from narrspark.text.tokens import lemmas, stems
 
 # The number of scenes that a sentence takes.

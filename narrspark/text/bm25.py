@@ -4,9 +4,8 @@ from collections.abc import Mapping, Sequence
 from itertools import chain
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
-
-from narrspark.alignment.matrices import Matrix
 
 Terms = Sequence[Sequence[str]]  # the terms of each text
 
@@ -23,7 +22,7 @@ def count_terms(texts: Terms, columns: Mapping[str, int]) -> csr_array:
     return csr_array((np.ones(len(cells)), (rows, cols)), shape=(len(texts), len(columns)))
 
 
-def inverse_frequency(counts: csr_array) -> Matrix:
+def inverse_frequency(counts: csr_array) -> NDArray[np.float64]:
     """Lucene's IDF of each term, which unlike Okapi's stays positive in a tiny collection."""
     holders = np.bincount(counts.indices, minlength=counts.shape[1])
     return np.log1p((counts.shape[0] - holders + 0.5) / (holders + 0.5))
@@ -39,7 +38,7 @@ def bm25_weights(counts: csr_array, *, k1: float = 1.5, b: float = 0.75) -> csr_
     return weights
 
 
-def bm25(documents: Terms, queries: Terms) -> Matrix:
+def bm25(documents: Terms, queries: Terms) -> NDArray[np.float64]:
     """Scores (documents, queries)."""
     columns = vocabulary(documents)
     weights = bm25_weights(count_terms(documents, columns))
