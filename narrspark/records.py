@@ -25,7 +25,7 @@ class Element:
 
 @dataclass(frozen=True, slots=True)
 class Scene:
-    """The heading, where there is one, is also the first element.
+    """In a film the heading, where there is one, is also the first element.
 
     Times come from subtitles. `probably_cut` is None without them.
     """
@@ -152,6 +152,7 @@ class Moment:
     """A sentence of an episode. `scene` rises at each break that the file or its timing shows.
 
     `time_estimated` says that no subtitle holds the sentence, so its times are inferred.
+    `heading` is that of its scene, where a transcript has one.
     """
 
     line: int
@@ -162,6 +163,7 @@ class Moment:
     start_ms: int | None = None
     end_ms: int | None = None
     time_estimated: bool = False
+    heading: str | None = None
 
     @property
     def attributed(self) -> str:
