@@ -3,16 +3,15 @@
 import re
 import unicodedata
 
-import charset_normalizer
+import chardet
 import ftfy
 import ftfy.fixes
 
 from narrspark.errors import InputError
 
-# In order of preference. Latin-1 takes the five bytes that cp1252 lacks; ftfy mends the rest.
-_ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
-_SAMPLE = 65536
-_MAX_CONTROL_SHARE = 0.04
+_UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
+# Latin-1 takes the five bytes that cp1252 lacks.
+_WESTERN = ["cp1252", "latin-1"]
 
 _OTHER_FORMATS = {
     b"%PDF-": "a PDF",
@@ -27,36 +26,33 @@ _CONTROL = re.compile("[\x00-\x08\x0e-\x1f\x7f\ufeff]")
 _MAYBE_MOJIBAKE = re.compile("[ÂÃÄÅÎÏÐÑ×ØÙ][^\x00-\x7f]|[ÂÃ] |[à-ô][^\x00-\x7f]{2}|â€|[\x80-\x9f]")
 
 
-def detect_encoding(data: bytes) -> str:
-    """The codec for UTF-8, UTF-16 or cp1252 text. Any bytes decode with the answer."""
-    # UTF-16 without a BOM is offered only on evidence: nearly any bytes would pass as Chinese.
-    sample = data[:_SAMPLE]
-    high_bytes = {"utf_16_le": sample[1::2], "utf_16_be": sample[::2]}
-    unmarked = [name for name, high in high_bytes.items() if high.count(0) > len(high) / 2]
-    candidates = unmarked + _ENCODINGS
-    matches = charset_normalizer.from_bytes(
-        data, cp_isolation=candidates, threshold=float("inf"), preemptive_behaviour=False
-    )
-    # The library's own ranking would read some valid UTF-8 as cp1252.
-    fitting = {name for match in matches for name in match.could_be_from_charset}
-    return next((name for name in candidates if name in fitting), _ENCODINGS[-1])
+def codec_of(data: bytes, encoding: str | None = None) -> str | None:
+    """UTF-8, UTF-16, or else `encoding`, which defaults to cp1252. None for binary data."""
+    others = [encoding] if encoding else _WESTERN
+    # The line ends keep a last accented letter from passing for cut-off UTF-8.
+    whole = data + b"\n\n"
+    return chardet.detect(
+        whole,
+        max_bytes=len(whole),
+        include_encodings=_UNICODE + others,
+        no_match_encoding=others[0],
+        compat_names=False,
+    )["encoding"]
 
 
-def decode(data: bytes, path: str) -> str:
+def decode(data: bytes, path: str, *, encoding: str | None = None) -> str:
     """NFC text with LF line ends, mojibake mended and control characters dropped."""
-    return mended(unmended_text(data, path))
+    return mended(unmended_text(data, path, encoding=encoding))
 
 
-def unmended_text(data: bytes, path: str) -> str:
+def unmended_text(data: bytes, path: str, *, encoding: str | None = None) -> str:
     """The quick half of `decode`, for a caller that checks the text's length before mending."""
     for signature, kind in _OTHER_FORMATS.items():
         if data.startswith(signature):
             raise InputError(path, f"a binary file: {kind}; save it as plain text")
-    text = data.decode(detect_encoding(data), "replace")
-    text = ftfy.fixes.remove_terminal_escapes(text)
-    sample = text[:_SAMPLE].strip("\x00\ufeff\x1a")
-    if len(_CONTROL.findall(sample)) > _MAX_CONTROL_SHARE * len(sample):
+    if (codec := codec_of(data, encoding)) is None:
         raise InputError(path, "a binary file, not text")
+    text = ftfy.fixes.remove_terminal_escapes(data.decode(codec, "replace"))
     return _CONTROL.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
 
 

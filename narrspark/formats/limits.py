@@ -17,6 +17,8 @@ class Limits(Settings):
     max_characters: int = Field(default=10_000_000, gt=0)
     max_lines: int = Field(default=500_000, gt=0)
     max_summary_characters: int = Field(default=500_000, gt=0)
+    max_episode_sentences: int = Field(default=6000, gt=0)
+    max_cue_characters: int = Field(default=5000, gt=0)
     max_xml_elements: int = Field(default=3_000_000, gt=0)
     max_nesting: int = Field(default=100, gt=0)
     max_pairs: int = Field(default=2_000_000, gt=0)

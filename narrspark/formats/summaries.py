@@ -38,10 +38,12 @@ _CREDITED_NAME = re.compile(
 _ENDS_SENTENCE = re.compile(r"""[.!?…]["'”’)\]]{0,3}\Z""")
 
 
-def read_summary(data: bytes, path: str, limits: Limits | None = None) -> tuple[Sentence, ...]:
+def read_summary(
+    data: bytes, path: str, limits: Limits | None = None, *, encoding: str | None = None
+) -> tuple[Sentence, ...]:
     """The summary's units, without titles, citation marks and actors' names."""
     limits = limits or Limits()
-    text = unmended_text(data, path)
+    text = unmended_text(data, path, encoding=encoding)
     if len(text) > limits.max_summary_characters:
         raise limits.exceeded("max_summary_characters", path, "the summary is too long")
     text = mended(text)

@@ -86,6 +86,8 @@ class _Reader(HTMLParser):
             self.hidden_by = self.hidden_by or tag
         elif tag in ("pre", "body"):
             self.hidden_by, self.in_pre = None, self.in_pre or tag == "pre"
+        elif tag in ("td", "th") and self.rows[-1].pieces and not self.hidden_by:
+            self.rows[-1].pieces.append("\t")
         self._break(tag)
 
     def handle_startendtag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:

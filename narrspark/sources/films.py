@@ -8,11 +8,12 @@ from dataclasses import replace
 from pyarrow import fs
 
 from narrspark.errors import InputError
+from narrspark.formats.language import language_warning
 from narrspark.formats.limits import Limits
 from narrspark.formats.screenplay.scripts import read_script
 from narrspark.formats.summaries import read_summary
 from narrspark.locations import absolute
-from narrspark.records import Film, Rejection
+from narrspark.records import Film, Rejection, Sentence
 from narrspark.sources.files import read_bytes
 from narrspark.sources.layouts import ALPHA, J, archive_title, films_at
 from narrspark.sources.listing import FilmSource, Folders, Found, base_name, kind_of, nfc, rejection
@@ -20,6 +21,8 @@ from narrspark.sources.manifest_rows import MANIFEST_SUFFIXES
 from narrspark.sources.manifests import manifest_films
 
 __all__ = ["FilmSource", "film_digest", "film_paths", "find_films", "load_film"]
+
+NO_SUMMARY = "no summary, so there are no links"
 
 _MOST_RIVALS_NAMED = 3
 
@@ -89,8 +92,10 @@ def _manifest_parts(location: str, kind: fs.FileType, folders: Folders) -> list[
 
 def _clashes(rivals: list[FilmSource]) -> Iterator[Rejection]:
     """No film is chosen from among those with one id: each is rejected, and names the others."""
-    scripts_differ = len({str(rival.script) for rival in rivals}) == len(rivals)
-    paths = [str(rival.script if scripts_differ else rival.summary) for rival in rivals]
+    scripts_differ = len({rival.path for rival in rivals}) == len(rivals)
+    paths = [
+        rival.path if scripts_differ else str(rival.summary or rival.subtitles) for rival in rivals
+    ]
     for index, rival in enumerate(rivals):
         others = [path for i, path in enumerate(paths[: _MOST_RIVALS_NAMED + 1]) if i != index]
         reason = f"{len(rivals)} inputs have the duplicate id {rival.movie_id!r}; see also "
@@ -98,24 +103,30 @@ def _clashes(rivals: list[FilmSource]) -> Iterator[Rejection]:
 
 
 def film_digest(source: FilmSource, limits: Limits) -> str:
-    """A hash of the two texts' bytes, which does not parse them."""
+    """A hash of the film's files' bytes, which does not parse them."""
     digest = hashlib.sha256()
-    for ref in (source.script, source.summary):
-        digest.update(hashlib.sha256(read_bytes(ref, limits)).digest())
+    for ref in (source.script, source.summary, source.subtitles):
+        digest.update(hashlib.sha256(read_bytes(ref, limits)).digest() if ref else b"none")
     return digest.hexdigest()
 
 
-def load_film(source: FilmSource, limits: Limits) -> Film:
-    """Raises InputError, which names the file at fault, if the film cannot be aligned."""
-    script_path, summary_path = film_paths(source)
-    sentences = read_summary(read_bytes(source.summary, limits), summary_path, limits)
-    script = read_script(read_bytes(source.script, limits), script_path, limits)
+def load_film(source: FilmSource, limits: Limits, *, encoding: str | None = None) -> Film:
+    """Raises InputError, which names the file at fault, if one of the film's cannot be used."""
+    sentences: tuple[Sentence, ...] = ()
+    warning: str | None = NO_SUMMARY
+    if ref := source.summary:
+        sentences = read_summary(read_bytes(ref, limits), str(ref), limits, encoding=encoding)
+        warning = language_warning(" ".join(x.text for x in sentences), "the summary")
+    if not (ref := source.script):
+        raise InputError(source.path, "the film has no script")
+    script = read_script(read_bytes(ref, limits), str(ref), limits, encoding=encoding)
     if len(script.scenes) * len(sentences) > limits.max_pairs:
         problem = f"{len(script.scenes)} scenes x {len(sentences)} sentences are too many to align"
-        raise limits.exceeded("max_pairs", script_path, problem)
-    return Film(script.scenes, sentences, script.warnings)
+        raise limits.exceeded("max_pairs", source.path, problem)
+    return Film(script.scenes, sentences, (*script.warnings, *filter(None, [warning])))
 
 
-def film_paths(source: FilmSource) -> tuple[str, str]:
-    """The script's and the summary's place, as the `movies` table shows them."""
-    return str(source.script), str(source.summary)
+def film_paths(source: FilmSource) -> dict[str, str | None]:
+    """The place of each file, under its column in the `movies` table."""
+    refs = {"script": source.script, "summary": source.summary, "subtitles": source.subtitles}
+    return {f"{name}_path": str(ref) if ref else None for name, ref in refs.items()}

@@ -18,23 +18,36 @@ _SYSTEM_FILES = frozenset({".DS_Store", "__MACOSX", "Thumbs.db", "desktop.ini", 
 
 @dataclass(frozen=True)
 class FilmSource:
-    """A film that was found but not yet read."""
+    """A film that was found but not yet read. It has a script, subtitles, or both."""
 
     movie_id: str
     title: str
-    script: FileRef
-    summary: FileRef
+    script: FileRef | None
+    summary: FileRef | None = None
+    subtitles: FileRef | None = None
+
+    @property
+    def path(self) -> str:
+        """The file to name in a rejection."""
+        return str(self.script or self.subtitles)
 
 
 Found = FilmSource | Rejection
 
 
-def film(name: str, script: FileRef, summary: FileRef, *, title: str | None = None) -> Found:
-    if any(printable(text) != text for text in (name, script.path, summary.path)):
-        return rejection(name, script.path, "the name is not valid UTF-8; rename it")
-    return FilmSource(
-        nfc(name), nfc(title or name.replace("_", " ").strip() or name), script, summary
-    )
+def film(
+    name: str,
+    script: FileRef | None,
+    summary: FileRef | None,
+    subtitles: FileRef | None = None,
+    *,
+    title: str | None = None,
+) -> Found:
+    paths = [ref.path for ref in (script, subtitles, summary) if ref]
+    if any(printable(text) != text for text in (name, *paths)):
+        return rejection(name, paths[0], "the name is not valid UTF-8; rename it")
+    title = title or name.replace("_", " ").strip() or name
+    return FilmSource(nfc(name), nfc(title), script, summary, subtitles)
 
 
 def rejection(name: str, path: str, reason: str) -> Rejection:

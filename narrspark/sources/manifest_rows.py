@@ -14,7 +14,7 @@ import pyarrow as pa
 from pyarrow import parquet
 
 from narrspark.errors import InputError
-from narrspark.formats.decoding import detect_encoding
+from narrspark.formats.decoding import codec_of
 from narrspark.formats.limits import MIB, Limits
 from narrspark.sources.streams import opened, version
 
@@ -140,10 +140,10 @@ class _Lines:
 
 def _line_encoding(head: bytes) -> str:
     """UTF-16 in its byte order. Other bytes pass as UTF-8, and each cell is decoded later."""
-    encoding = detect_encoding(head[:1024])
-    if encoding == "utf_16":
-        return "utf_16_le" if head.startswith(b"\xff\xfe") else "utf_16_be"
-    return encoding if encoding.startswith("utf_16") else "utf_8"
+    codec = codec_of(head[:1024]) or ""
+    if codec == "utf-16":
+        return "utf-16-le" if head.startswith(b"\xff\xfe") else "utf-16-be"
+    return codec if codec.startswith("utf-16") else "utf-8"
 
 
 def _records(lines: Iterable[str], delimiter: str, *, strict: bool = True) -> Iterator[list[str]]:

@@ -228,7 +228,7 @@ def test_each_row_of_a_manifest_gives_its_own_text(tmp_path):
         films, _ = find(write_tree(tmp_path, {name: save(rows)}) / name)
         in_order = sorted(films.values(), key=lambda source: source.script.cell.row)
         assert [last_heading(x) for x in in_order] == [f"INT. ROOM {n}" for n in range(5)]
-        assert film_paths(in_order[0])[0].startswith(f"{tmp_path}/{name}#row=")
+        assert film_paths(in_order[0])["script_path"].startswith(f"{tmp_path}/{name}#row=")
 
 
 @pytest.mark.parametrize(

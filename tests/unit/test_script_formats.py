@@ -242,6 +242,7 @@ def test_parse_prints_json(tmp_path, capsys):
         "end_line": 4,
     }
     scene = {"heading": "INT. HUT", "start_line": 1, "end_line": 4, "elements": [heading, speech]}
+    scene |= {"setting": "INT", "location": "HUT"}
 
     def without_nulls(values):
         return {key: value for key, value in values.items() if key == "speaker" or value}

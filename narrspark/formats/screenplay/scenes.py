@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from narrspark.formats.screenplay import conventions
+from narrspark.formats.screenplay.heading_parts import parse_heading
 from narrspark.records import Element, Scene, Script
 
 MIN_SCENES = 15
@@ -47,7 +48,8 @@ def _split(elements: Sequence[Element], *, after_transitions: bool = False) -> l
 def _scene(elements: list[Element]) -> Scene:
     first = elements[0]
     heading = first.text if first.kind == "heading" else None
-    return Scene(heading, first.start_line, max(e.end_line for e in elements), tuple(elements))
+    end_line = max(element.end_line for element in elements)
+    return Scene(heading, first.start_line, end_line, tuple(elements), *parse_heading(heading))
 
 
 def _length(scene: Scene) -> int:

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from narrspark.errors import InputError
 from narrspark.formats.decoding import mended, split_lines, unmended_text
+from narrspark.formats.language import language_warning
 from narrspark.formats.limits import Limits
 from narrspark.formats.screenplay.corpus_xml import read_corpus_xml
 from narrspark.formats.screenplay.fdx import read_fdx
@@ -26,20 +28,22 @@ _NOT_TEXT_SUFFIXES = (".pdf", ".fdx", ".xml")
 _HEAD = 1024
 
 
-def read_script(data: bytes, path: str, limits: Limits) -> Script:
+def read_script(data: bytes, path: str, limits: Limits, *, encoding: str | None = None) -> Script:
     """Raises InputError, with the cause, for a file that holds no readable script."""
     limits.check_file_size(len(data), path)
-    elements = _elements(data, path, limits)
+    elements = _elements(data, path, limits, encoding)
     if not any(element.text for element in elements):
         raise InputError(path, "the script is empty" if data.strip() else "the file is empty")
     _check_length(sum(len(element.text) for element in elements), len(elements), path, limits)
-    return build_script(elements)
+    script = build_script(elements)
+    warning = language_warning(" ".join(element.text for element in elements), "the script")
+    return replace(script, warnings=(*script.warnings, warning)) if warning else script
 
 
-def _elements(data: bytes, path: str, limits: Limits) -> Sequence[Element]:
+def _elements(data: bytes, path: str, limits: Limits, encoding: str | None) -> Sequence[Element]:
     if _PDF.search(data, 0, _HEAD):
         return read_rows(enumerate(split_lines(pdf_text(data, path, limits)), 1))
-    text = unmended_text(data, path)
+    text = unmended_text(data, path, encoding=encoding)
     match _xml_root(text):
         case "FinalDraft":
             return read_fdx(mended(text), path, limits)

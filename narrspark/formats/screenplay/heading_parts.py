@@ -1,0 +1,60 @@
+"""What a scene heading says: inside or out, where, and when."""
+
+import re
+from typing import NamedTuple
+
+_INSIDE = r"INT(?:ERIOR|ÉRIEUR|ERNO)?|INNEN|ИНТ"
+_OUTSIDE = r"EXT(?:ERIOR|ÉRIEUR)?|EST(?:ERNO)?|AUSSEN|НАТ"
+_SIDE = rf"(?:{_INSIDE}|{_OUTSIDE})\b"
+_MIXED = rf"(?:{_SIDE}|[IE])\.? ?(?:[/\\&-]|AND\b|TO\b)? ?(?<![A-Z]){_SIDE}|[IE]\.? ?/ ?[IE]\b"
+_SETTING = re.compile(rf"(?<!\w)(?:{_MIXED}|{_SIDE})")
+_TIME = (
+    r"(?:MID-?|TO|WEEK)?(?:DAY|NIGHT|NITE|MORNING|AFTERNOON|EVENING)(?:-? ?TIME|BREAK|LIGHT|FALL)?"
+    r"|(?:PRE-?)?DAWN|DUSK|SUNSET|SUNRISE|SUN-?UP|SUNDOWN|TWILIGHT|NOON|MAGIC HOUR"
+)
+_RELATIVE = r"LATER|CONTINUOUS|CONTINUING|SAME(?: TIME)?|SIMULTANEOUS|MEANWHILE"
+_QUALIFIER = (
+    r"THE|THAT|SAME|NEXT|FOLLOWING|ANOTHER|EARLY|EARLIER|LATER?|MID|PRESENT|A|AN|FEW|LITTLE|SHORT"
+    r"|MUCH|WHILE|TIME|BIT|VERY|AT|NEAR|JUST|BEFORE|AFTER|MOMENTS?|SECONDS?|MINUTES?|HOURS?|\d+"
+)
+_WHEN = re.compile(
+    rf"(?:(?<=[ .,(/–—-])|^)(?:(?:{_QUALIFIER})[ -]){{0,4}}"
+    rf"(?:(?P<time>{_TIME})|(?P<relative>{_RELATIVE}))(?![\w'’])"
+    r"(?= ?(?:$|[-–—.,:;(/)\[*\d]|TO\b))"
+)
+_NOTE = re.compile(r"[(\[][^()\[\]]*[)\]]?")
+_TRIMMED = " .。:,;/*([–—-"
+_TIMES_OF_DAY = {
+    "DAYBREAK": "DAWN", "SUNRISE": "DAWN", "SUNUP": "DAWN", "DAWN": "DAWN",
+    "SUNSET": "DUSK", "SUNDOWN": "DUSK", "TWILIGHT": "DUSK", "MAGICHOUR": "DUSK",
+    "NIGHTFALL": "DUSK", "DUSK": "DUSK", "MORNING": "MORNING", "AFTERNOON": "AFTERNOON",
+    "EVENING": "EVENING", "NIGHT": "NIGHT", "NITE": "NIGHT", "NOON": "DAY", "DAY": "DAY",
+}  # fmt: skip
+_LONGEST_HEADING = 300
+
+
+class HeadingParts(NamedTuple):
+    setting: str | None
+    location: str | None
+    time_of_day: str | None
+
+
+def parse_heading(heading: str | None) -> HeadingParts:
+    """`Int. Hut - Late night` as INT, HUT and NIGHT, with None for what the heading leaves out.
+
+    A mixed setting, such as INT./EXT., counts as the side that it names first. The time is DAWN,
+    MORNING, DAY, AFTERNOON, DUSK, EVENING or NIGHT. LATER and CONTINUOUS name none.
+    """
+    text = " ".join((heading or "")[:_LONGEST_HEADING].upper().split())
+    setting = None
+    if side := _SETTING.search(text):
+        setting = "INT" if side[0][0] in "IИ" else "EXT"
+        text = text[side.end() :].lstrip(_TRIMMED) or text[: side.start()]
+    whens = list(_WHEN.finditer(text))
+    time = next((re.sub("[ -]", "", when["time"]) for when in whens if when["time"]), "")
+    place = _NOTE.sub(" ", text[: whens[0].start()] if whens else text)
+    return HeadingParts(
+        setting,
+        " ".join(place.split()).strip(_TRIMMED) or None,
+        next((name for word, name in _TIMES_OF_DAY.items() if word in time), None),
+    )
