@@ -87,7 +87,11 @@ def _messages(instructions: str, data: str) -> tuple[str, str]:
 
 def one_line(text: str) -> str:
     """Users' text without the line breaks and brackets with which it could pose as structure."""
-    return _BLANKS.sub(" ", text).strip().translate(_NO_BRACKETS)
+    return without_breaks(text).translate(_NO_BRACKETS)
+
+
+def without_breaks(text: str) -> str:
+    return _BLANKS.sub(" ", text).strip()
 
 
 def numbered(noun: str, number: int, text: str) -> str:

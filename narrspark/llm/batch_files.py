@@ -1,0 +1,131 @@
+"""Requests and answers in the JSON Lines batch format that OpenAI and vLLM share.
+
+A `custom_id` is the request's key and the `llm.context_tokens` under which it was made, which is
+all that an importer needs to make the same request again and check the answer against it.
+"""
+
+import io
+import json
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from narrspark.errors import InputError
+from narrspark.llm.answers import AnswerStore
+from narrspark.llm.protocol import BadAnswer, brief, error_text, read_reply, request_body
+from narrspark.llm.requests import Request
+from narrspark.llm.settings import LlmSettings
+
+_CUSTOM_ID = re.compile(r"([0-9a-f]{32})-([1-9][0-9]{0,17})")
+
+
+@dataclass(frozen=True)
+class Imported:
+    """`problems` gives the reason for each line that was not stored, by its number from 1."""
+
+    stored: int
+    problems: dict[int, str]
+
+
+class _Line(NamedTuple):
+    number: int
+    fields: dict[str, Any]
+
+
+def request_line(request: Request, llm: LlmSettings) -> str:
+    """A line of a batch's input, with its line break. It is ASCII."""
+    line = {
+        "custom_id": f"{request.key}-{llm.context_tokens}",
+        "method": "POST",
+        "url": "/v1/chat/completions",
+        "body": request_body(request, llm),
+    }
+    return json.dumps(line) + "\n"
+
+
+def import_answers(
+    data: bytes,
+    path: str,
+    requests_for: Callable[[LlmSettings], Iterable[Request]],
+    store: AnswerStore,
+) -> Imported:
+    """Store the first good answer to each request in a batch's output.
+
+    `requests_for` makes every request that could have been exported under some settings.
+    Raises InputError if the file is not a batch's output at all.
+    """
+    lines, problems = _read_lines(data, path)
+    by_key: dict[str, list[_Line]] = defaultdict(list)
+    contexts = set()
+    for line in lines:
+        if custom_id := _CUSTOM_ID.fullmatch(str(line.fields["custom_id"])):
+            by_key[custom_id[1]].append(line)
+            contexts.add(int(custom_id[2]))
+        else:
+            problems[line.number] = "this custom_id is not one that narrspark exports"
+    stored = 0
+    for context_tokens in sorted(contexts):
+        for request in requests_for(LlmSettings(context_tokens=context_tokens)):
+            stored += _store_first(request, by_key.pop(request.key, []), store, problems)
+    for line in (line for unknown in by_key.values() for line in unknown):
+        problems[line.number] = (
+            "no request has this custom_id: it is from another warehouse, "
+            "or its texts have changed since the export"
+        )
+    return Imported(stored, dict(sorted(problems.items())))
+
+
+def _read_lines(data: bytes, path: str) -> tuple[list[_Line], dict[int, str]]:
+    lines, problems = [], {}
+    text = data.decode(json.detect_encoding(data), errors="replace")
+    for number, line in enumerate(io.StringIO(text, newline=None), 1):
+        # Files joined end to end have a byte order mark at the start of each.
+        if not (line := line.lstrip("\ufeff").strip()):
+            continue
+        try:
+            fields = json.loads(line)
+        except (ValueError, RecursionError):
+            problems[number] = "not valid JSON"
+            continue
+        match fields:
+            case {"custom_id": _, "response": _} | {"custom_id": _, "error": _}:
+                lines.append(_Line(number, fields))
+            case {"custom_id": _, "body": _}:
+                problems[number] = "a request, not its answer"
+            case _:
+                problems[number] = "not an object with a custom_id and a response"
+    if not lines:
+        cause = next((f"line {n} is {problem}" for n, problem in problems.items()), "it is empty")
+        raise InputError(path, f"not a batch's output, with a JSON object on each line: {cause}")
+    return lines, problems
+
+
+def _store_first(
+    request: Request, lines: list[_Line], store: AnswerStore, problems: dict[int, str]
+) -> bool:
+    first = None
+    for line in lines:
+        try:
+            answer = read_reply(request, _reply(line.fields))
+        except BadAnswer as error:
+            problems[line.number] = brief(str(error))
+            continue
+        if first:
+            problems[line.number] = f"line {first} already answers this request"
+        else:
+            store.put(request, answer, None)
+            first = line.number
+    return first is not None
+
+
+def _reply(fields: dict[str, Any]) -> Any:
+    match fields:
+        case {"error": error} if error:
+            raise BadAnswer(f"the request failed: {error_text(error)}")
+        case {"response": {"status_code": int(status)} as response} if status != 200:
+            raise BadAnswer(f"HTTP {status}: {error_text(response.get('body') or '')}")
+        case {"response": {"body": body}}:
+            return body
+    raise BadAnswer("the response has no body")
