@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from narrspark.encoders import int8_models, torch_models
+from narrspark.encoders import runtimes
 from narrspark.encoders.devices import CPU, Device
 from narrspark.encoders.sentences import Vectors, unit_rows
 from narrspark.encoders.settings import EncoderSettings
@@ -13,13 +13,12 @@ from narrspark.text.tokens import content_words
 def token_vectors(
     texts: Sequence[str], settings: EncoderSettings, device: Device = CPU
 ) -> Iterator[tuple[int, Vectors]]:
-    """(index of a text, unit vectors of its word pieces), longest text first.
+    """(index of a text, unit vectors of its word pieces), in any order.
 
     A vector sums the last four layers. Stop words and punctuation give context but get no vector.
     A film's vectors would fill 100 MB, so they are handed over one text at a time.
     """
-    runtime = int8_models if settings.runs_in_int8(device) else torch_models
-    for index, encoding, vectors in runtime.run_tokens(settings.model, texts, device):
+    for index, encoding, vectors in runtimes.outputs("tokens", texts, settings, device):
         yield index, unit_rows(vectors[_content_pieces(encoding, texts[index])])
 
 

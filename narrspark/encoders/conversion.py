@@ -11,12 +11,12 @@ import torch
 from onnxruntime import InferenceSession
 from onnxruntime.quantization import quantize_dynamic
 
-from narrspark.encoders.torch_models import Task, load, summed_layers
+from narrspark.encoders.batches import INPUT_NAMES, Task
+from narrspark.encoders.torch_models import forward, load
 from narrspark.errors import NarrsparkError
 
 _OPSET = 17
 _MAX_TOKENS = 512
-_INPUTS = ("input_ids", "attention_mask", "token_type_ids")
 # Unequal lengths, so that the trace takes the path that masks padding.
 _EXAMPLES = ["A ferry leaves the harbour at dawn.", "Rain."]
 # Of another shape, so that a trace which only fits the examples shows.
@@ -29,23 +29,18 @@ MIN_COSINE = 0.96
 
 
 class _Traceable(torch.nn.Module):
-    """A model, with its pooling and any later layers, behind positional tensors."""
+    """A model behind positional tensors."""
 
     def __init__(self, model: Any, task: Task, names: list[str]) -> None:
         super().__init__()
         self.model, self.task, self.names = model, task, names
 
     def forward(self, *tensors: Any) -> Any:
-        features = dict(zip(self.names, tensors, strict=True))
-        if self.task == "embed":
-            return self.model(features)["sentence_embedding"]
-        if self.task == "tokens":
-            return summed_layers(self.model, features)
-        return self.model.model(**features).logits
+        return forward(self.model, self.task, dict(zip(self.names, tensors, strict=True)))
 
 
-def convert(source: Path, task: Task, *, graph: Path, tokenizer: Path) -> None:
-    model = load(source, task, "cpu", attn_implementation="eager")
+def convert(source: Path, task: Task, layers: int | None, graph: Path, tokenizer: Path) -> None:
+    model = load(source, task, "cpu", layers, attn_implementation="eager")
     full_precision = graph.with_name("fp32.onnx")
     try:
         _save_tokenizer(model, tokenizer)
@@ -63,8 +58,6 @@ def convert(source: Path, task: Task, *, graph: Path, tokenizer: Path) -> None:
 
 
 def _save_tokenizer(model: Any, path: Path) -> None:
-    if model.default_prompt_name and model.prompts[model.default_prompt_name]:
-        raise ValueError("it puts a prompt before each text")
     backend = model.tokenizer.backend_tokenizer
     backend.enable_truncation(min(model.max_seq_length or _MAX_TOKENS, _MAX_TOKENS))
     backend.enable_padding(pad_id=model.tokenizer.pad_token_id or 0)
@@ -73,7 +66,7 @@ def _save_tokenizer(model: Any, path: Path) -> None:
 
 def _trace(model: Any, task: Task, path: Path) -> None:
     example = model.tokenizer(_EXAMPLES, padding=True, return_tensors="pt")
-    names = [name for name in _INPUTS if name in example]
+    names = [name for name in INPUT_NAMES if name in example]
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
             _Traceable(model, task, names).eval(),

@@ -1,6 +1,6 @@
 """Models as int8 graphs in ONNX Runtime. Once a model is converted, torch is never imported."""
 
-import tempfile
+import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -11,14 +11,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from narrspark.encoders.batches import length_batches
+from narrspark.cache import cache_folder, lock, whole_folder
+from narrspark.encoders.batches import Inputs, Outputs, Task, length_batches, padded
 from narrspark.encoders.devices import Device
-from narrspark.encoders.models import cache_folder, fingerprint, lock, resolve
-from narrspark.encoders.torch_models import Inputs, Outputs, Task
+from narrspark.encoders.model_files import content_hash
+from narrspark.encoders.models import FOLDER_VARIABLE, resolve
+from narrspark.encoders.settings import EncoderSettings
 from narrspark.errors import NarrsparkError
 
-# Larger batches gain little on one core, and their texts share coarser activation scales.
+# Larger batches fall out of a core's cache, and their texts share coarser activation scales.
 TOKEN_BUDGET = 512
+FETCHED = "int8"  # the folder of conversions under $NARRSPARK_MODELS
 _RECIPE = 1  # Raise it when `conversion` changes what it writes.
 _GRAPH, _TOKENIZER = "int8.onnx", "tokenizer.json"
 
@@ -30,52 +33,17 @@ class _Graph:
     pad_id: int
 
     def run(self, encodings: Sequence[Any]) -> NDArray[np.float32]:
-        """`encodings` come longest first."""
-        for encoding in encodings:
-            encoding.pad(len(encodings[0]), pad_id=self.pad_id)
-        columns = {
-            "input_ids": [encoding.ids for encoding in encodings],
-            "attention_mask": [encoding.attention_mask for encoding in encodings],
-            "token_type_ids": [encoding.type_ids for encoding in encodings],
-        }
-        names = [node.name for node in self.session.get_inputs()]
-        return self.session.run(None, {n: np.array(columns[n], dtype=np.int64) for n in names})[0]
+        arrays = padded(encodings, self.pad_id)
+        inputs = {node.name: arrays[node.name] for node in self.session.get_inputs()}
+        return self.session.run(None, inputs)[0]
 
 
-def run(name: str, task: Task, inputs: Inputs, device: Device) -> NDArray[np.float32]:
-    """A vector for each text, or a logit for each pair of texts."""
-    rows = {index: row for index, _, row in _outputs(name, task, inputs, device)}
-    return np.stack([rows[index] for index in range(len(inputs))])
-
-
-def run_tokens(name: str, texts: Sequence[str], device: Device) -> Outputs:
-    """(index, encoding, a vector for each token) of each text, longest text first."""
-    return _outputs(name, "tokens", texts, device)
-
-
-def converted(name: str, task: Task) -> Path:
-    """The folder of the model's graph and tokenizer, made on first use."""
-    target = cache_folder() / f"{task}-{fingerprint(name)}-{_RECIPE}"
-    if target.is_dir():
-        return target
-    with lock(target.name):
-        if not target.is_dir():
-            from narrspark.encoders.conversion import convert
-
-            with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
-                draft = Path(scratch, "model")
-                draft.mkdir()
-                convert(resolve(name), task, graph=draft / _GRAPH, tokenizer=draft / _TOKENIZER)
-                draft.rename(target)
-    return target
-
-
-def _outputs(name: str, task: Task, inputs: Inputs, device: Device) -> Outputs:
+def outputs(task: Task, inputs: Inputs, settings: EncoderSettings, device: Device) -> Outputs:
     """Each batch runs on one thread, and the batches run side by side.
 
     That scales better than threads within a batch, and no result depends on their number.
     """
-    graph = _load(converted(name, task))
+    graph = _load(converted(settings, task), settings.max_tokens)
     encodings = [graph.tokenizer.encode(*([x] if isinstance(x, str) else x)) for x in inputs]
     batches = length_batches([len(encoding) for encoding in encodings], budget=TOKEN_BUDGET)
     with ThreadPoolExecutor(device.thread_count) as pool:
@@ -84,8 +52,27 @@ def _outputs(name: str, task: Task, inputs: Inputs, device: Device) -> Outputs:
             yield from ((i, encodings[i], row) for i, row in zip(batch, rows, strict=True))
 
 
+def converted(settings: EncoderSettings, task: Task) -> Path:
+    """The folder of the model's graph and tokenizer, made on first use unless it was fetched."""
+    source = resolve(settings.model)
+    depth = f"-{settings.layers}layers" if settings.layers else ""
+    name = f"{task}-{content_hash(source)[:32]}{depth}-{_RECIPE}"
+    if (root := os.environ.get(FOLDER_VARIABLE)) and Path(root, FETCHED, name).is_dir():
+        return Path(root, FETCHED, name)
+    target = cache_folder() / name
+    if target.is_dir():
+        return target
+    with lock(name):
+        if not target.is_dir():
+            from narrspark.encoders.conversion import convert
+
+            with whole_folder(target) as draft:
+                convert(source, task, settings.layers, draft / _GRAPH, draft / _TOKENIZER)
+    return target
+
+
 @lru_cache(maxsize=4)
-def _load(folder: Path) -> _Graph:
+def _load(folder: Path, max_tokens: int | None) -> _Graph:
     import onnxruntime
     from tokenizers import Tokenizer
 
@@ -105,4 +92,6 @@ def _load(folder: Path) -> _Graph:
         raise NarrsparkError(f"{folder} is damaged ({error}); delete it and run again") from error
     pad_id = tokenizer.padding["pad_id"]
     tokenizer.no_padding()
+    if max_tokens:
+        tokenizer.enable_truncation(min(max_tokens, tokenizer.truncation["max_length"]))
     return _Graph(session, tokenizer, pad_id)

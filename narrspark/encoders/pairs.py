@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from narrspark.encoders import int8_models, torch_models
+from narrspark.encoders import runtimes
 from narrspark.encoders.devices import CPU, Device
 from narrspark.encoders.settings import EncoderSettings
 from narrspark.errors import NarrsparkError
@@ -17,8 +17,7 @@ def relevance(
     """The model's logit for each (query, passage)."""
     if not pairs:
         return np.zeros(0, dtype=np.float32)
-    run = int8_models.run if settings.runs_in_int8(device) else torch_models.run
-    logits = run(settings.model, "rerank", pairs, device)
+    logits = runtimes.run("rerank", pairs, settings, device)
     if logits.shape[1] != 1:
         raise NarrsparkError(
             f"model {settings.model!r} gives {logits.shape[1]} scores for a pair; "

@@ -1,86 +1,144 @@
 """Models in torch: fp32 on the CPU, fp16 on a GPU."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from narrspark.encoders.batches import length_batches
+from narrspark.encoders.batches import Inputs, Outputs, Task, length_batches, padded
 from narrspark.encoders.devices import Device, torch_device
 from narrspark.encoders.models import resolve
+from narrspark.encoders.settings import EncoderSettings
 from narrspark.errors import NarrsparkError
 
-Task = Literal["embed", "rerank", "tokens"]
-Inputs = Sequence[str] | Sequence[tuple[str, str]]
-Outputs = Iterator[tuple[int, Any, NDArray[np.float32]]]
-
-CPU_BATCH = 32
-GPU_BATCH = 1024
+CPU_TOKEN_BUDGET = 2048
+GPU_TOKEN_BUDGET = 65536
+WINDOW = 2048  # texts that are tokenised, and whose results are fetched, at one go
 SUMMED_LAYERS = 4
-TOKEN_BUDGET = 4096
 
 
-def run(name: str, task: Task, inputs: Inputs, device: Device) -> NDArray[np.float32]:
-    """A vector for each text, or a logit for each pair of texts."""
-    import torch
-
-    place = torch_device(device)
-    model = _loaded(resolve(name), task, place)
-
-    def call(batch_size: int) -> Any:
-        options = {"batch_size": batch_size, "show_progress_bar": False}
-        if task == "embed":
-            return model.encode(list(inputs), **options)
-        return model.predict(list(inputs), activation_fn=torch.nn.Identity(), **options)
-
-    outputs = shrinking_batches(call, CPU_BATCH if device.gpu is None else GPU_BATCH)
-    return np.asarray(outputs, dtype=np.float32).reshape(len(inputs), -1)
-
-
-def run_tokens(name: str, texts: Sequence[str], device: Device) -> Outputs:
-    """(index, encoding, a vector for each token) of each text, longest text first."""
-    import torch
-
-    place = torch_device(device)
-    model = _loaded(resolve(name), "tokens", place)
-    tokenize = partial(model.tokenizer, truncation=True, max_length=model.max_seq_length)
-    lengths = [len(tokenize(text)["input_ids"]) for text in texts]
-    for batch in length_batches(lengths, budget=TOKEN_BUDGET):
-        inputs = tokenize([texts[index] for index in batch], padding=True, return_tensors="pt")
-        with torch.inference_mode():
-            vectors = summed_layers(model, inputs.to(place)).float().cpu().numpy()
-        yield from zip(batch, inputs.encodings, vectors, strict=True)
+def outputs(task: Task, inputs: Inputs, settings: EncoderSettings, device: Device) -> Outputs:
+    """Some models overflow in fp16. The inputs for which that happens are run again in fp32."""
+    place, on_gpu = torch_device(device), device.gpu is not None
+    budget = GPU_TOKEN_BUDGET if on_gpu else CPU_TOKEN_BUDGET
+    pending = list(range(len(inputs)))
+    for half in (True, False) if on_gpu else (False,):
+        model = _loaded(resolve(settings.model), task, place, settings.layers, half=half)
+        asked, pending = pending, []
+        texts = [inputs[index] for index in asked]
+        for position, encoding, row in _run(model, task, texts, settings.max_tokens, budget):
+            if np.isfinite(row).all():
+                yield asked[position], encoding, row
+            else:
+                pending.append(asked[position])
+        if not pending:
+            return
+    raise NarrsparkError(f"model {settings.model!r} gives NaN even in fp32; check its weights")
 
 
-def summed_layers(model: Any, inputs: Any) -> Any:
-    layers = model[0].auto_model(**inputs, output_hidden_states=True).hidden_states
-    return sum(layers[-SUMMED_LAYERS:])
+def forward(model: Any, task: Task, features: dict[str, Any]) -> Any:
+    """The model, with its pooling and any later layers."""
+    if task == "embed":
+        return model(features)["sentence_embedding"]
+    if task == "tokens":
+        layers = model[0].auto_model(**features, output_hidden_states=True).hidden_states
+        return sum(layers[-SUMMED_LAYERS:])
+    return model.model(**features).logits
 
 
-def shrinking_batches(call: Callable[[int], Any], batch_size: int) -> Any:
-    """`call(batch_size)`, with the size halved for as long as the GPU runs out of memory."""
-    import torch
-
-    while batch_size:
-        try:
-            return call(batch_size)
-        except torch.cuda.OutOfMemoryError:
-            batch_size //= 2
-        torch.cuda.empty_cache()
-    raise NarrsparkError("the GPU has too little free memory for one text; run fewer tasks on it")
-
-
-def load(folder: Path, task: Task, place: str, **model_options: Any) -> Any:
+def load(
+    folder: Path, task: Task, place: str, layers: int | None, *, half: bool = False, **options: Any
+) -> Any:
     from sentence_transformers import CrossEncoder, SentenceTransformer
+    from transformers import AutoConfig
 
     kind = CrossEncoder if task == "rerank" else SentenceTransformer
     with _loading(folder):
-        model = kind(str(folder), device=place, local_files_only=True, model_kwargs=model_options)
-    return (model.float() if place == "cpu" else model.half()).eval()
+        config = {}
+        if layers and layers < AutoConfig.from_pretrained(folder).num_hidden_layers:
+            config["num_hidden_layers"] = layers
+        model = kind(
+            str(folder),
+            device=place,
+            local_files_only=True,
+            model_kwargs=options,
+            config_kwargs=config,
+        )
+    model.default_prompt_name = None  # Texts arrive with their prompts.
+    return (model.half() if half else model.float()).eval()
+
+
+_loaded = lru_cache(maxsize=4)(load)
+
+
+def _run(model: Any, task: Task, inputs: Sequence[Any], limit: int | None, budget: int) -> Outputs:
+    """A thread tokenises the next window of texts while the device works on this one."""
+    import torch
+
+    if not hasattr(model.tokenizer, "backend_tokenizer"):  # static embeddings, for one
+        run = model.predict if task == "rerank" else model.encode
+        options = {"activation_fn": torch.nn.Identity()} if task == "rerank" else {}
+        rows = np.asarray(run(list(inputs), show_progress_bar=False, **options), np.float32)
+        yield from ((index, None, np.atleast_1d(row)) for index, row in enumerate(rows))
+        return
+    tokenizer = _tokenizer(model, limit)
+    order = sorted(range(len(inputs)), key=lambda index: -len("".join(inputs[index])))
+    windows = [order[start : start + WINDOW] for start in range(0, len(order), WINDOW)]
+    with ThreadPoolExecutor(1) as pool:
+        tokenised = pool.map(tokenizer.encode_batch, ([inputs[i] for i in w] for w in windows))
+        for window, encodings in zip(windows, tokenised, strict=True):
+            while (results := _run_window(model, task, encodings, budget)) is None:
+                budget //= 2
+                torch.cuda.empty_cache()
+                if not budget:
+                    raise NarrsparkError(
+                        "the GPU has too little free memory for one text; run fewer tasks on it"
+                    )
+            yield from ((window[i], encodings[i], row) for i, row in results)
+
+
+def _run_window(
+    model: Any, task: Task, encodings: Sequence[Any], budget: int
+) -> list[tuple[int, Any]] | None:
+    """(index, result) of each encoding, or None if the GPU ran out of memory.
+
+    Fetching a result waits for the device, so every batch is queued before any is fetched.
+    """
+    import torch
+
+    batches = length_batches([len(encoding) for encoding in encodings], budget=budget)
+    names = {"input_ids", "attention_mask", *model.tokenizer.model_input_names}
+    to_device = partial(torch.Tensor.to, device=model.device, non_blocking=True)
+    queued = []
+    try:
+        with torch.inference_mode():
+            for batch in batches:
+                arrays = padded([encodings[i] for i in batch], model.tokenizer.pad_token_id or 0)
+                features = {n: to_device(torch.from_numpy(arrays[n])) for n in names & set(arrays)}
+                queued.append(forward(model, task, features))
+    except torch.cuda.OutOfMemoryError:
+        return None
+    fetched = (result.cpu().float().numpy() for result in queued)
+    return [
+        pair
+        for batch, rows in zip(batches, fetched, strict=True)
+        for pair in zip(batch, rows, strict=True)
+    ]
+
+
+@lru_cache(maxsize=4)
+def _tokenizer(model: Any, limit: int | None) -> Any:
+    """The compiled tokenizer, which lets other threads run and skips transformers' wrapping."""
+    backend = model.tokenizer.backend_tokenizer
+    tokenizer = type(backend).from_str(backend.to_str())
+    tokenizer.no_padding()
+    if limits := [tokens for tokens in (limit, model.max_seq_length) if tokens]:
+        tokenizer.enable_truncation(min(limits))
+    return tokenizer
 
 
 @contextmanager
@@ -99,6 +157,3 @@ def _loading(folder: Path) -> Iterator[None]:
         logging.set_verbosity(verbosity)
         if bars:
             logging.enable_progress_bar()
-
-
-_loaded = lru_cache(maxsize=4)(load)

@@ -13,7 +13,7 @@ from pathlib import Path
 from filelock import FileLock
 from pyspark.find_spark_home import _find_spark_home
 
-from narrspark.encoders.models import cache_folder
+from narrspark.cache import cache_folder
 from narrspark.errors import NarrsparkError
 
 FOLDER_VARIABLE = "NARRSPARK_JARS"
