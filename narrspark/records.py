@@ -53,9 +53,19 @@ class Scene:
 
 
 @dataclass(frozen=True, slots=True)
+class Dropped:
+    """Lines that a reader left out."""
+
+    start_line: int
+    end_line: int
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
 class Script:
     scenes: tuple[Scene, ...]
     warnings: tuple[str, ...] = ()
+    dropped: tuple[Dropped, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
