@@ -5,7 +5,7 @@ from typing import Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from narrspark.encoders.settings import EncoderSettings
-from narrspark.formats.limits import Limits
+from narrspark.formats.settings import ReadingSettings
 from narrspark.llm.settings import LlmSettings
 from narrspark.settings import Settings
 
@@ -40,7 +40,7 @@ class PaperSettings(Settings):
         return self.similarity.split("*")
 
 
-class AlignSettings(Settings):
+class AlignSettings(ReadingSettings):
     """`embeddings`, `reranker` and `min_confidence` belong to the soft method.
 
     `careful` has a language model read each story too. `model` is a file from `narrspark fit`.
@@ -52,7 +52,6 @@ class AlignSettings(Settings):
     min_confidence: float = Field(default=0.3, gt=0, le=1)
     paper: PaperSettings = PaperSettings()
     encoder: EncoderSettings = EncoderSettings()
-    limits: Limits = Limits()
     careful: bool = False
     llm: LlmSettings = LlmSettings()
     model: str | None = Field(default=None, min_length=1)
