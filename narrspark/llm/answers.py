@@ -2,7 +2,6 @@
 
 import hashlib
 import uuid
-from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -50,21 +49,3 @@ class AnswerStore:
 
 def _file_name(llm: LlmSettings) -> str:
     return hashlib.sha256((llm.model or "").encode()).hexdigest()[:16] + ".json"
-
-
-def look_up(
-    requests: Iterable[Request], llm: LlmSettings, store: AnswerStore | None
-) -> Iterator[tuple[Request, str | None]]:
-    """Each distinct request, with its stored answer if it has one."""
-    seen = set()
-    for request in requests:
-        if request.key not in seen:
-            seen.add(request.key)
-            yield request, store.get(request, llm) if store else None
-
-
-def unanswered(
-    requests: Iterable[Request], llm: LlmSettings, store: AnswerStore | None
-) -> Iterator[Request]:
-    """What a run would send."""
-    return (request for request, answer in look_up(requests, llm, store) if answer is None)

@@ -12,7 +12,7 @@ from threading import Lock, Semaphore, Thread
 from typing import Any
 
 from narrspark.errors import UsageError
-from narrspark.llm.answers import AnswerStore, look_up
+from narrspark.llm.answers import AnswerStore
 from narrspark.llm.protocol import BadAnswer, brief, error_text, read_reply, request_body
 from narrspark.llm.requests import Request
 from narrspark.llm.settings import KEY_VARIABLE, LlmSettings
@@ -40,9 +40,13 @@ def ask(requests: Iterable[Request], llm: LlmSettings, store: AnswerStore | None
     """
     asked = Asked()
     sender = None
+    seen = set()
     try:
-        for request, answer in look_up(requests, llm, store):
-            if answer is not None:
+        for request in requests:
+            if request.key in seen:
+                continue
+            seen.add(request.key)
+            if store and (answer := store.get(request, llm)):
                 asked.answers[request.key] = answer
             elif not llm.base_url:
                 asked.failures[request.key] = _NO_ENDPOINT

@@ -52,7 +52,7 @@ def check_answer(request: Request, text: str) -> str:
     """The JSON object in `text`, without any thoughts, code fence or words around it."""
     from jsonschema import Draft202012Validator
 
-    text = text.rpartition("</think>")[2]
+    text = without_breaks(text.rpartition("</think>")[2])
     try:
         answer = json.loads(text[text.index("{") : text.rindex("}") + 1])
     except (ValueError, RecursionError):

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from narrspark.errors import InputError
-from narrspark.llm.answers import AnswerStore, unanswered
+from narrspark.llm.answers import AnswerStore
 from narrspark.llm.batch_files import Imported, import_answers, request_line
 from narrspark.llm.links import link_requests
 from narrspark.llm.protocol import BadAnswer
@@ -96,7 +96,7 @@ def test_each_line_that_is_not_stored_is_reported(store):
     assert list(imported.problems) == list(expected)
     assert all(reason in imported.problems[number] for number, reason in expected.items())
     assert (imported.stored, store.get(REQUESTS[0], SMALL)) == (1, naming(1))
-    assert list(unanswered(REQUESTS * 2, SMALL, store)) == REQUESTS[1:]
+    assert not any(store.get(request, SMALL) for request in REQUESTS[1:])
 
 
 @pytest.mark.parametrize(

@@ -105,6 +105,7 @@ def test_words_around_an_answer_are_dropped(form):
     [request] = link_requests(SCENES, SENTENCES, LLM)
     good = answer(([1], []), ([2], [1]))
     assert check_answer(request, form % good) == good
+    assert check_answer(request, form % good.replace(" ", "\xa0")) == good
 
 
 @pytest.mark.parametrize(
