@@ -23,10 +23,14 @@ _CUSTOM_ID = re.compile(r"([0-9a-f]{32})-([1-9][0-9]{0,17})")
 
 @dataclass(frozen=True)
 class Imported:
-    """`problems` gives the reason for each line that was not stored, by its number from 1."""
+    """The `keys` of the requests answered, and why each other line, from 1, was not stored."""
 
-    stored: int
+    keys: frozenset[str]
     problems: dict[int, str]
+
+    @property
+    def stored(self) -> int:
+        return len(self.keys)
 
 
 class _Line(NamedTuple):
@@ -65,16 +69,17 @@ def import_answers(
             contexts.add(int(custom_id[2]))
         else:
             problems[line.number] = "this custom_id is not one that narrspark exports"
-    stored = 0
+    keys = set()
     for context_tokens in sorted(contexts):
         for request in requests_for(LlmSettings(context_tokens=context_tokens)):
-            stored += _store_first(request, by_key.pop(request.key, []), store, problems)
+            if _store_first(request, by_key.pop(request.key, []), store, problems):
+                keys.add(request.key)
     for line in (line for unknown in by_key.values() for line in unknown):
         problems[line.number] = (
             "no request has this custom_id: it is from another warehouse, "
             "or its texts have changed since the export"
         )
-    return Imported(stored, dict(sorted(problems.items())))
+    return Imported(frozenset(keys), dict(sorted(problems.items())))
 
 
 def _read_lines(data: bytes, path: str) -> tuple[list[_Line], dict[int, str]]:

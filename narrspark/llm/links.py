@@ -23,7 +23,7 @@ from narrspark.llm.requests import (
     split_text,
 )
 from narrspark.llm.settings import LlmSettings
-from narrspark.records import Reading
+from narrspark.records import Film, Reading
 
 _MOST_SCENES = 40
 _ANSWER_TOKENS_A_SENTENCE = 48
@@ -78,6 +78,10 @@ class _Piece(NamedTuple):
     number: int
     text: str
     tokens: int
+
+
+def film_requests(film: Film, llm: LlmSettings) -> list[Request]:
+    return link_requests([s.text for s in film.scenes], [s.text for s in film.sentences], llm)
 
 
 def link_requests(

@@ -66,7 +66,8 @@ def test_answers_come_back_in_any_order_and_for_any_context(store, encoding, gap
     [whole] = requests_for(LlmSettings())
     lines = [*LINES[::-1], request_line(whole, LlmSettings())]
     data = "".join(map(output_line, lines)).replace("\n", gap).encode(encoding)
-    assert import_answers(data, "out.jsonl", requests_for, store) == Imported(len(lines), {})
+    keys = frozenset(request.key for request in (*REQUESTS, whole))
+    assert import_answers(data, "out.jsonl", requests_for, store) == Imported(keys, {})
     for request in (*REQUESTS, whole):
         assert json.loads(store.get(request, SMALL)) == example(request.schema)
 

@@ -6,11 +6,11 @@ import pytest
 from pydantic import TypeAdapter
 
 from narrspark.errors import UsageError
-from narrspark.llm.links import link_requests, read_links
+from narrspark.llm.links import film_requests, link_requests, read_links
 from narrspark.llm.protocol import BadAnswer, check_answer, request_body
 from narrspark.llm.requests import ContextTooSmall, Request
 from narrspark.llm.settings import LlmSettings
-from narrspark.records import Reading
+from narrspark.records import Element, Film, Reading, Scene, Sentence
 from narrspark.settings import Settings, override
 from tests.fake_llm import numbered_in
 
@@ -96,8 +96,11 @@ def test_parts_are_read_together_once_all_are_answered():
         check_answer(second, answers[first.key])
 
 
-def test_a_film_without_a_summary_asks_nothing():
-    assert link_requests(SCENES, [], LLM) == []
+def test_a_film_is_asked_about_only_if_it_has_a_summary():
+    scenes = (Scene(None, 1, 2, (Element("dialogue", "TOM", "Gone.", 1, 2),)),)
+    [request] = film_requests(Film(scenes, (Sentence(1, "Tom is late."),)), LLM)
+    assert (shown(request), shown(request, "sentence")) == ({1: "TOM: Gone."}, {1: "Tom is late."})
+    assert film_requests(Film(scenes, ()), LLM) == []
 
 
 @pytest.mark.parametrize("form", ["```json\n%s\n```", "<think>{no}</think>%s", "Here: %s Done."])
