@@ -28,10 +28,6 @@ class Imported:
     keys: frozenset[str]
     problems: dict[int, str]
 
-    @property
-    def stored(self) -> int:
-        return len(self.keys)
-
 
 class _Line(NamedTuple):
     number: int

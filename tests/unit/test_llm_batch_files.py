@@ -96,7 +96,7 @@ def test_each_line_that_is_not_stored_is_reported(store):
     expected = {number: reason for number, reason in enumerate(lines.values(), 1) if reason}
     assert list(imported.problems) == list(expected)
     assert all(reason in imported.problems[number] for number, reason in expected.items())
-    assert (imported.stored, store.get(REQUESTS[0], SMALL)) == (1, naming(1))
+    assert (imported.keys, store.get(REQUESTS[0], SMALL)) == ({REQUESTS[0].key}, naming(1))
     assert not any(store.get(request, SMALL) for request in REQUESTS[1:])
 
 
