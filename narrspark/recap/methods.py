@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from narrspark.recap import careful
 from narrspark.recap.briefs import Brief
 from narrspark.recap.budget import Budget
 from narrspark.recap.candidates import Candidates
@@ -36,7 +37,10 @@ def make_recap(
     episode, previous = brief.episode, brief.previous
     if previous is None:
         return Recap(episode.episode_id, (), episode.warnings)
-    if settings.method == "threads":
+    if answer is not None:
+        clips = careful.answered(careful.offered(brief, settings), answer)
+        chosen = [Chosen(clip.episode_id, m, 0.0) for clip in clips for m in clip.moments]
+    elif settings.method == "threads":
         chosen = greedy(thread_candidates(previous, brief, settings), settings.budget)
     elif settings.method == "trem":
         chosen = greedy(trem_candidates(previous, brief, settings, embeddings, w), settings.budget)

@@ -45,7 +45,7 @@ def recap_series(
     chosen = load_settings(PRESETS, preset, config, {**(settings or {}), **flags})
     series = list_series(os.fspath(folder))
     sources = series.to_recap(lookahead=chosen.lookahead)
-    episodes = [load_episode(source, chosen.limits) for source in sources]
+    episodes = [load_episode(source, chosen.limits, encoding=chosen.encoding) for source in sources]
     if not any(episode.moments for episode in episodes):
         raise InputError(series.path, ALL_EMPTY)
     first, *rest = recap_episodes(episodes, chosen)

@@ -5,7 +5,8 @@ from typing import Literal
 from pydantic import Field
 
 from narrspark.encoders.settings import EncoderSettings
-from narrspark.formats.limits import Limits
+from narrspark.formats.settings import ReadingSettings
+from narrspark.llm.settings import LlmSettings
 from narrspark.recap.budget import Budget
 from narrspark.settings import Settings
 
@@ -38,17 +39,19 @@ class TremSettings(Settings):
     word_vectors: str | None = Field(default=None, min_length=1, description="a word2vec file")
 
 
-class RecapSettings(Settings):
+class RecapSettings(ReadingSettings):
     method: Method = "threads"
     sentences: int | None = Field(default=None, gt=0)
     words: int | None = Field(default=None, gt=0)
     seconds: float | None = Field(default=None, gt=0)
     clips: int | None = Field(default=None, gt=0)
     lookahead: bool = True
+    model: str | None = Field(default=None, min_length=1, description="a file from `narrspark fit`")
+    careful: bool = False
     threads: ThreadSettings = ThreadSettings()
     trem: TremSettings = TremSettings()
     encoder: EncoderSettings = EncoderSettings()
-    limits: Limits = Limits()
+    llm: LlmSettings = LlmSettings()
 
     @property
     def budget(self) -> Budget:
@@ -71,4 +74,8 @@ class RecapSettings(Settings):
         return (*([self.encoder.model] if self.embeds else []), *([vectors] if vectors else []))
 
 
-PRESETS = {"paper": RecapSettings(method="trem"), "default": RecapSettings()}
+PRESETS = {
+    "paper": RecapSettings(method="trem"),
+    "default": RecapSettings(),
+    "careful": RecapSettings(careful=True),
+}
