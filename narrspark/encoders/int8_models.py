@@ -55,7 +55,7 @@ def outputs(task: Task, inputs: Inputs, settings: EncoderSettings, device: Devic
 def converted(settings: EncoderSettings, task: Task) -> Path:
     """The folder of the model's graph and tokenizer, made on first use unless it was fetched."""
     source = resolve(settings.model)
-    depth = f"-{settings.layers}layers" if settings.layers else ""
+    depth = f"-outer{settings.layers}" if settings.layers else ""
     name = f"{task}-{content_hash(source)[:32]}{depth}-{_RECIPE}"
     if (root := os.environ.get(FOLDER_VARIABLE)) and Path(root, FETCHED, name).is_dir():
         return Path(root, FETCHED, name)

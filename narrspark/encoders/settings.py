@@ -11,7 +11,7 @@ from narrspark.settings import Settings
 class EncoderSettings(Settings):
     """`precision` is the CPU's: int8 runs in ONNX Runtime and fp32 in torch. A GPU runs fp16.
 
-    `max_tokens` cuts each text short, and `layers` runs only the model's first layers.
+    `max_tokens` cuts each text short, and `layers` keeps that many of the first and last layers.
     """
 
     model: str = Field(default="sentence-transformers/all-MiniLM-L6-v2", min_length=1)

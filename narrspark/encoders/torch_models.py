@@ -54,25 +54,31 @@ def load(
     folder: Path, task: Task, place: str, layers: int | None, *, half: bool = False, **options: Any
 ) -> Any:
     from sentence_transformers import CrossEncoder, SentenceTransformer
-    from transformers import AutoConfig
 
     kind = CrossEncoder if task == "rerank" else SentenceTransformer
     with _loading(folder):
-        config = {}
-        if layers and layers < AutoConfig.from_pretrained(folder).num_hidden_layers:
-            config["num_hidden_layers"] = layers
-        model = kind(
-            str(folder),
-            device=place,
-            local_files_only=True,
-            model_kwargs=options,
-            config_kwargs=config,
-        )
+        model = kind(str(folder), device=place, local_files_only=True, model_kwargs=options)
+        if layers:
+            _keep_outer_layers(model.transformers_model, layers)
     model.default_prompt_name = None  # Texts arrive with their prompts.
     return (model.half() if half else model.float()).eval()
 
 
 _loaded = lru_cache(maxsize=4)(load)
+
+
+def _keep_outer_layers(transformer: Any, count: int) -> None:
+    """Drops layers from the middle, which changes vectors far less than dropping the last."""
+    import torch
+
+    depth = transformer.config.num_hidden_layers
+    if count >= depth:
+        return
+    stacks = [m for m in transformer.modules() if isinstance(m, torch.nn.ModuleList)]
+    if not stacks or len(stacks[0]) != depth:
+        raise ValueError("its layers cannot be dropped; unset encoder.layers")
+    del stacks[0][count // 2 : count // 2 + depth - count]
+    transformer.config.num_hidden_layers = count
 
 
 def _run(model: Any, task: Task, inputs: Sequence[Any], limit: int | None, budget: int) -> Outputs:

@@ -120,16 +120,18 @@ def test_max_tokens_cuts_a_text_short(int8, precision):
     assert np.array_equal(encode(TEXTS, beyond), encode(TEXTS, whole))
 
 
-def test_layers_keeps_the_first_layers(tmp_path):
+def test_layers_drops_the_middle_ones(tmp_path):
     import transformers
 
-    deep = EncoderSettings(model=save_bert(tmp_path / "deep", "BertModel", layers=2))
-    shallow = EncoderSettings(model=save_bert(tmp_path / "shallow", "BertModel"))
-    first = transformers.BertModel.from_pretrained(deep.model, num_hidden_layers=1)
-    first.save_pretrained(shallow.model)
+    deep = EncoderSettings(model=save_bert(tmp_path / "deep", "BertModel", layers=3))
+    shallow = EncoderSettings(model=save_bert(tmp_path / "shallow", "BertModel", layers=2))
+    outer = transformers.BertModel.from_pretrained(deep.model)
+    del outer.encoder.layer[1]
+    outer.config.num_hidden_layers = 2
+    outer.save_pretrained(shallow.model)
     expected, whole = encode(TEXTS, fp32(shallow)), encode(TEXTS, fp32(deep))
     assert np.diag(whole @ expected.T).min() < 0.9
-    assert np.diag(encode(TEXTS, override(deep, {"layers": 1})) @ expected.T).min() > 0.995
+    assert np.diag(encode(TEXTS, override(deep, {"layers": 2})) @ expected.T).min() > 0.99
     assert np.array_equal(encode(TEXTS, fp32(override(deep, {"layers": 9}))), whole)
 
 
