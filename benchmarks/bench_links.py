@@ -26,7 +26,8 @@ from narrspark.alignment.settings import PRESETS
 from narrspark.alignment.signals import standardised
 from narrspark.alignment.story import read_story
 from narrspark.alignment.support import MIN_MATCH, match_score
-from narrspark.evaluation.links import read_gold, score_links
+from narrspark.evaluation.link_scores import score_links
+from narrspark.evaluation.links import read_gold
 from narrspark.records import Film
 from narrspark.settings import override
 from narrspark.text.bm25 import bm25

@@ -12,7 +12,8 @@ from narrspark.alignment.paper import method as paper
 from narrspark.alignment.paper.pruning import prune
 from narrspark.alignment.paper.solvers import solve_chain, solve_ilp
 from narrspark.alignment.settings import PaperSettings
-from narrspark.evaluation.links import read_gold, score_links, tally
+from narrspark.evaluation.link_scores import score_links, tally
+from narrspark.evaluation.links import read_gold
 
 # Two-class precision, recall and F1 in Tables 1 and 2 of Mirza et al. (2021).
 PAPER_ROWS = {

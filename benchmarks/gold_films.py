@@ -10,7 +10,8 @@ import numpy as np
 
 from narrspark.alignment.film import passages_to_embed
 from narrspark.encoders import pairs, sentences
-from narrspark.evaluation.links import Gold, read_gold, score_links, tally
+from narrspark.evaluation.link_scores import score_links, tally
+from narrspark.evaluation.links import Gold, read_gold
 from narrspark.formats.limits import Limits
 from narrspark.records import Film
 from narrspark.sources.films import find_films, load_film

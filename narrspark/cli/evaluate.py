@@ -12,7 +12,7 @@ from narrspark.errors import UsageError
 if TYPE_CHECKING:
     from narrspark.warehouse.reader import Snapshot
 
-HELP = "Score a warehouse's links, or its recaps, against labels. Needs no Java."
+HELP = "Score a warehouse's links, or its recaps, against labels."
 EXAMPLE = "narrspark evaluate wh --gold labels/gold"
 
 _OVERALL = "overall"
@@ -24,10 +24,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--gold",
         metavar="PATH",
         required=True,
-        help="links in AligNarr's JSON, as a file or a folder of them; or recap labels, as .jsonl",
+        help="link labels, as a JSON file or a folder of them; or recap labels, as .jsonl",
     )
     parser.add_argument("--collection", metavar="NAME", help="score this collection's films")
-    parser.add_argument("--series", metavar="ID", help="the series that the recap labels describe")
+    parser.add_argument("--series", metavar="ID", help="the series that the labels describe")
     parser.add_argument("--output", choices=("table", "json"), default="table")
 
 
@@ -35,8 +35,8 @@ def run(args: argparse.Namespace) -> int:
     from narrspark.warehouse.reader import open_warehouse
 
     of_recaps = Path(args.gold).suffix.lower() == ".jsonl"
-    if args.series and not of_recaps:
-        raise UsageError("--series needs recap labels: give --gold a .jsonl file")
+    if args.series and args.collection:
+        raise UsageError("give --collection for films or --series for episodes, not both")
     if args.collection and of_recaps:
         raise UsageError("--collection needs link labels, but --gold is a .jsonl file")
     (_print_recaps if of_recaps else _print_links)(open_warehouse(args.warehouse), args)
@@ -44,10 +44,12 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _print_links(snapshot: "Snapshot", args: argparse.Namespace) -> None:
-    from narrspark.evaluation.links import read_gold, score_links
+    from narrspark.evaluation.link_scores import score_links
+    from narrspark.evaluation.links import read_labels
     from narrspark.evaluation.stored_links import tally_warehouse
 
-    tallies, warnings = tally_warehouse(snapshot, read_gold(args.gold), collection=args.collection)
+    labels, within = read_labels(args.gold), args.collection or args.series
+    tallies, warnings = tally_warehouse(snapshot, labels, within=within)
     for warning in warnings:
         print(f"narrspark: warning: {warning}", file=sys.stderr)
 

@@ -1,108 +1,138 @@
-"""Gold links in AligNarr's JSON, and the scores of predicted links against them."""
+"""Label files for links: AligNarr's JSON, which names scenes, and line spans, which name lines."""
 
 import json
 import re
 import unicodedata
-from collections.abc import Sequence, Set
+from collections.abc import Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from statistics import fmean
+from typing import Any
 
 from narrspark.errors import InputError
+from narrspark.text.tokens import words
 
 Pair = tuple[int, int]  # (scene_index, sentence_index)
+Span = tuple[int, int]  # (first line, last line)
+
+# A sentence takes the label whose words it shares most, if it shares this much of the shorter one.
+_SAME_SENTENCE = 0.6
 
 
 @dataclass(frozen=True, slots=True)
 class Gold:
+    """`links` are right. Line-span labels also give the links that find each span."""
+
     links: frozenset[Pair]
     scene_count: int
     sentence_count: int
+    spans: tuple[frozenset[Pair], ...] | None = None
 
 
 @dataclass(frozen=True, slots=True)
-class Tally:
-    """One film's links: predicted, in the gold, and in both. `cells` counts all its pairs."""
+class SpanLabel:
+    """A sentence, and the lines of the script that surely show it."""
 
-    hits: int
-    predicted: int
-    gold: int
-    cells: int
+    sentence: str
+    sure: tuple[Span, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class LinkScores:
-    """`link_*` pool the links of all films. `paper_*` are AligNarr's (section 4): the mean of the
-    classes "linked" and "not linked", averaged over films, so linking nothing scores about 0.5.
-    """
-
-    link_f1: float
-    link_precision: float
-    link_recall: float
-    paper_f1: float
-    paper_precision: float
-    paper_recall: float
+Labels = Gold | tuple[SpanLabel, ...]
 
 
-def read_gold(path: str | PathLike[str]) -> dict[str, Gold]:
+def read_labels(path: str | PathLike[str]) -> dict[str, Labels]:
     """The labels in one file or a folder of them, by their `movie_id` or else the file's stem."""
     path = Path(path)
-    files = sorted(path.glob("*.json")) if path.is_dir() else [path]
+    files = [path]
+    if path.is_dir():
+        files = sorted(f for f in path.iterdir() if f.suffix.lower() == ".json")
     files = [file for file in files if not file.name.startswith("._")]
     if not files:
         raise InputError(str(path), "holds no .json label files")
-    return dict(map(_read_labels, files))
+    found: dict[str, Labels] = {}
+    for file in files:
+        name, labels = _read_file(file)
+        if name in found:
+            raise InputError(str(file), f"another file here already labels {name!r}")
+        found[name] = labels
+    return found
 
 
-def tally(predicted: Set[Pair], gold: Gold) -> Tally:
-    cells = gold.scene_count * gold.sentence_count
-    return Tally(len(predicted & gold.links), len(predicted), len(gold.links), cells)
+def read_gold(path: str | PathLike[str]) -> dict[str, Gold]:
+    """`read_labels` for AligNarr's JSON alone, which needs no script to be understood."""
+    labels = read_labels(path)
+    golds = {name: found for name, found in labels.items() if isinstance(found, Gold)}
+    if len(golds) < len(labels):
+        raise InputError(str(path), "holds line spans, where AligNarr's JSON is needed")
+    return golds
 
 
-def score_links(films: Sequence[Tally]) -> LinkScores:
-    pooled = _class_scores(
-        sum(film.hits for film in films),
-        sum(film.predicted for film in films),
-        sum(film.gold for film in films),
-    )
-    classes = [_class_scores(film.hits, film.predicted, film.gold) for film in films]
-    classes += [_unlinked_scores(film) for film in films]
-    f1, precision, recall = (fmean(column) for column in zip(*classes, strict=True))
-    return LinkScores(*pooled, f1, precision, recall)
+def as_gold(labels: Labels, scenes: Sequence[Span], sentences: Sequence[str]) -> Gold:
+    """Labels as links between these scenes and sentences, however those were cut.
+
+    A link is right if half of its scene's lines lie in the spans of its sentence.
+    """
+    if isinstance(labels, Gold):
+        return labels
+    spans: dict[tuple[int, Span], set[Pair]] = {
+        (row, span): set() for row, label in enumerate(labels) for span in label.sure
+    }
+    for sentence, row in enumerate(nearest_labels(labels, sentences)):
+        if row is None:
+            continue
+        for scene, (start, end) in enumerate(scenes):
+            shared = {s: max(0, min(end, s[1]) - max(start, s[0]) + 1) for s in labels[row].sure}
+            if 2 * sum(shared.values()) > end - start:
+                for span in filter(shared.get, shared):
+                    spans[row, span].add((scene, sentence))
+    found = tuple(map(frozenset, spans.values()))
+    return Gold(frozenset().union(*found), len(scenes), len(sentences), found)
 
 
-def _class_scores(hits: int, predicted: int, gold: int) -> tuple[float, float, float]:
-    """F1, precision and recall."""
-    return 2 * hits / max(predicted + gold, 1), hits / max(predicted, 1), hits / max(gold, 1)
+def nearest_labels(labels: Sequence[SpanLabel], sentences: Sequence[str]) -> list[int | None]:
+    """For each sentence, the index of its label, or None if none is like it."""
+    bags = [set(words(label.sentence)) for label in labels]
+
+    def nearest(bag: set[str]) -> int | None:
+        row = max(range(len(bags)), key=lambda i: len(bag & bags[i]) / (len(bag | bags[i]) or 1))
+        shorter = min(len(bag), len(bags[row]))
+        return row if len(bag & bags[row]) >= _SAME_SENTENCE * max(shorter, 1) else None
+
+    return [nearest(set(words(text))) for text in sentences]
 
 
-def _unlinked_scores(film: Tally) -> tuple[float, float, float]:
-    in_either = film.predicted + film.gold - film.hits
-    return _class_scores(
-        film.cells - in_either, film.cells - film.predicted, film.cells - film.gold
-    )
-
-
-def _read_labels(path: Path) -> tuple[str, Gold]:
+def _read_file(path: Path) -> tuple[str, Labels]:
+    form = "AligNarr"
     try:
-        labels = json.loads(path.read_text("utf-8-sig"))
-        gold = Gold(
-            frozenset(
-                (_index(scene, "scene"), _index(sentence, "sent"))
-                for scene, sentences in labels["scene"].items()
-                for sentence in sentences
-            ),
-            int(labels["num_scenes"]),
-            int(labels["num_summary_sentences"]),
-        )
+        content = json.loads(path.read_bytes())
+        if content and isinstance(content, list):
+            form = "line-span"
+            return unicodedata.normalize("NFC", path.stem), tuple(map(_span_label, content))
+        gold = _alignarr(content)
     except OSError as error:
         raise InputError(str(path), error.strerror or "cannot be read") from error
     except KeyError as error:
-        raise InputError(str(path), f"not AligNarr labels: the key {error} is missing") from error
-    except (ValueError, TypeError, AttributeError) as error:
-        raise InputError(str(path), f"not AligNarr labels: {error}") from error
-    return unicodedata.normalize("NFC", str(labels.get("movie_id") or path.stem)), gold
+        raise InputError(str(path), f"not {form} labels: the key {error} is missing") from error
+    except (ValueError, TypeError, AttributeError, OverflowError, RecursionError) as error:
+        raise InputError(str(path), f"not {form} labels: {error}") from error
+    return unicodedata.normalize("NFC", str(content.get("movie_id") or path.stem)), gold
+
+
+def _span_label(row: Any) -> SpanLabel:
+    spans = tuple((int(first), int(last)) for first, last in row["sure"])
+    for first, last in spans:
+        if not 1 <= first <= last:
+            raise ValueError(f"[{first}, {last}] is no span: lines start at 1, and run forward")
+    return SpanLabel(str(row["sentence"]), spans)
+
+
+def _alignarr(content: Any) -> Gold:
+    links = frozenset(
+        (_index(scene, "scene"), _index(sentence, "sent"))
+        for scene, sentences in content["scene"].items()
+        for sentence in sentences
+    )
+    return Gold(links, int(content["num_scenes"]), int(content["num_summary_sentences"]))
 
 
 def _index(label: str, prefix: str) -> int:

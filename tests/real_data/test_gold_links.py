@@ -12,7 +12,8 @@ from benchmarks.gold_films import gold_films, load_films
 from narrspark.alignment.constants import fitted
 from narrspark.alignment.settings import PRESETS
 from narrspark.alignment.support import MIN_MATCH
-from narrspark.evaluation.links import read_gold, score_links
+from narrspark.evaluation.link_scores import score_links
+from narrspark.evaluation.links import read_gold
 
 
 @pytest.fixture(scope="module")

@@ -5,7 +5,8 @@ from sklearn.metrics import precision_recall_fscore_support
 
 from narrspark.cli.main import main
 from narrspark.errors import InputError
-from narrspark.evaluation.links import Gold, read_gold, score_links, tally
+from narrspark.evaluation.link_scores import score_links, tally
+from narrspark.evaluation.links import Gold, as_gold, read_labels
 from tests.warehouses import write_warehouse
 
 LABELS = {
@@ -44,7 +45,7 @@ def evaluate(tmp_path, gold, capsys):
 
 
 def test_scores_equal_scikit_learns(gold):
-    labels = read_gold(gold / "Reef.json")["Reef"]
+    labels = read_labels(gold / "Reef.json")["Reef"]
     assert labels == Gold(frozenset({(0, 0), (3, 1), (3, 2)}), 4, 3)
     cells = [(i, j) for i in range(4) for j in range(3)]
     columns = [c in labels.links for c in cells], [c in PREDICTED for c in cells]
@@ -58,7 +59,7 @@ def test_scores_equal_scikit_learns(gold):
 
 def test_a_label_file_may_name_its_film(gold):
     (gold / "other.json").write_text(json.dumps(LABELS | {"movie_id": "drafts/Reef: Two"}))
-    assert list(read_gold(gold)) == ["Reef", "drafts/Reef: Two"]
+    assert list(read_labels(gold)) == ["Reef", "drafts/Reef: Two"]
 
 
 @pytest.mark.parametrize(
@@ -74,7 +75,7 @@ def test_a_label_file_may_name_its_film(gold):
 def test_bad_labels_are_named(gold, text):
     (gold / "Bad.json").write_text(text)
     with pytest.raises(InputError, match=r"Bad\.json: not AligNarr labels"):
-        read_gold(gold)
+        read_labels(gold)
 
 
 def test_the_table_puts_link_scores_first(evaluate):
@@ -114,8 +115,47 @@ def test_labels_of_other_films_are_an_error(evaluate):
     assert "none of the labelled films" in err
 
 
-def test_series_is_only_for_recap_labels(evaluate):
-    assert evaluate(["Reef"], "--series", "tides")[0] == 2
+SPANS = [
+    {"sentence": "Ada lands on the rock.", "sure": [[1, 10]], "maybe": [[11, 20]]},
+    {"sentence": "The lamp fails, and a ship nears.", "sure": [[11, 20], [21, 22]], "maybe": []},
+]
+
+
+def test_spans_fit_scenes_and_sentences_however_they_are_cut(tmp_path):
+    (tmp_path / "Rock.json").write_text(json.dumps(SPANS), "utf-16")
+    scenes = [(1, 4), (5, 10), (11, 24), (25, 40)]
+    sentences = ["Ada lands on the rock.", "The lamp fails,", "and a ship nears.", "Years pass."]
+    gold = as_gold(read_labels(tmp_path)["Rock"], scenes, sentences)
+    assert gold.links == {(0, 0), (1, 0), (2, 1), (2, 2)}
+    scores = score_links([tally({(0, 0), (1, 0), (2, 0), (0, 3)}, gold)])
+    assert (scores.link_precision, scores.link_recall) == pytest.approx((2 / 4, 1 / 3))
+
+
+@pytest.mark.parametrize("row", [{"sure": []}, {"sentence": "A.", "sure": [[9, 3]]}, "text"])
+def test_bad_spans_are_named(gold, row):
+    (gold / "Bad.json").write_text(json.dumps([row]))
+    with pytest.raises(InputError, match=r"Bad\.json: not line-span labels"):
+        read_labels(gold)
+
+
+def test_episodes_are_scored_and_two_series_need_a_choice(tmp_path, capsys):
+    (tmp_path / "S01E01.json").write_text(json.dumps(SPANS))
+    ids = [{"series_id": name, "episode_id": "S01E01"} for name in ("rock", "sand")]
+    scenes = [{"scene_index": i, "start_line": 10 * i + 1, "end_line": 10 * i + 10} for i in (0, 1)]
+    sentences = [{"sentence_index": j, "text": row["sentence"]} for j, row in enumerate(SPANS)]
+    rows = {
+        "episodes": [each | {"position": 0} for each in ids],
+        "episode_scenes": [each | row for each in ids for row in scenes],
+        "episode_sentences": [each | row for each in ids for row in sentences],
+        "episode_alignments": [ids[0] | {"scene_index": 1, "sentence_index": 1}],
+    }
+    write_warehouse(tmp_path / "wh", rows)
+    command = ["evaluate", str(tmp_path / "wh"), "--gold", str(tmp_path), "--output", "json"]
+    assert main(command) == 1
+    assert "--series" in capsys.readouterr().err
+    assert main([*command, "--series", "rock"]) == 0
+    scores = json.loads(capsys.readouterr().out)["films"]["rock/S01E01"]
+    assert (scores["link_precision"], scores["link_recall"]) == pytest.approx((1, 1 / 3))
 
 
 @pytest.mark.parametrize(
