@@ -2,30 +2,31 @@
 
 import hashlib
 import io
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import PurePosixPath
-from typing import TypeVar
 
 from narrspark.errors import InputError
+from narrspark.formats.episodes.notes import Notes, within_limits
+from narrspark.formats.episodes.scenes import with_scenes
 from narrspark.formats.episodes.subtitles import read_subtitles
 from narrspark.formats.episodes.timing import add_times
 from narrspark.formats.episodes.transcripts import read_transcript
+from narrspark.formats.language import language_warning
 from narrspark.formats.limits import MIB, Limits
 from narrspark.formats.summaries import read_summary
-from narrspark.records import Episode, Moment, Rejection
-from narrspark.sources.files import read_bytes
+from narrspark.records import Episode, Moment, Rejection, Sentence
+from narrspark.sources.files import FileRef, read_bytes
+from narrspark.sources.listing import base_name
 from narrspark.sources.series import EpisodeSource
 from narrspark.sources.streams import opened
 
-# Five times a long episode. Every method compares each sentence with every other.
-MAX_SENTENCES = 6000
 # A transcript with less than this share of its subtitles' sentences is only a stub.
 MIN_TRANSCRIPT_SHARE = 0.05
 EMPTY = "the episode is empty"
 
 _UNUSED = " not used: "
-
-T = TypeVar("T")
 
 
 def episode_digest(source: EpisodeSource, limits: Limits) -> str:
@@ -44,28 +45,32 @@ def episode_digest(source: EpisodeSource, limits: Limits) -> str:
     return digest.hexdigest()
 
 
-def load_episode(source: EpisodeSource, limits: Limits, *, encoding: str | None = None) -> Episode:
+def load_episode(
+    source: EpisodeSource,
+    limits: Limits,
+    *,
+    encoding: str | None = None,
+    until_ms: int | None = None,
+    notes: dict[str, Notes] | None = None,
+) -> Episode:
     """A file that cannot be used leaves a warning, and the episode's other files stand in.
 
-    Sentences come from the transcript, or else the subtitles, or else the synopsis.
+    Sentences come from the transcript, or else the subtitles, or else the synopsis. With
+    `until_ms`, only the subtitles up to that time are read. `notes` is filled in by file path.
     """
-    warnings = list(source.warnings)
-    unused: dict[str, str] = {}
-
-    def read(kind: str, parse: Callable[[bytes, str], tuple[T, ...]]) -> tuple[T, ...]:
-        if kind not in source.files:
-            return ()
-        ref = source.files[kind]
+    warnings, unused = list(source.warnings), {}
+    texts: dict[str, tuple[Moment, ...]] = defaultdict(tuple)
+    for kind in source.files if until_ms is None else source.files.keys() & {"subtitles"}:
+        parts = {ref: Notes() for own, ref in source.refs() if own == kind}
         try:
-            return _checked(parse(read_bytes(ref, limits), str(ref)), str(ref))
+            texts[kind], remarks = _read_parts(kind, parts, limits, encoding, until_ms)
+            warnings += remarks
         except InputError as error:
-            unused[kind] = error.reason
-            return ()
-
-    transcript = read("transcript", lambda data, path: read_transcript(data, path, limits))
-    subtitles = read("subtitles", read_subtitles)
-    synopsis = read("synopsis", read_summary)
-    summary = read("summary", read_summary)
+            in_part = f"{base_name(error.path)}: " if len(parts) > 1 else ""
+            unused[kind] = in_part + error.reason
+        if notes is not None:
+            notes.update((ref.path, own) for ref, own in parts.items())
+    transcript, subtitles, synopsis = texts["transcript"], texts["subtitles"], texts["synopsis"]
     if 0 < len(transcript) < MIN_TRANSCRIPT_SHARE * len(subtitles):
         unused["transcript"] = "it is all but empty, unlike the subtitles"
         transcript = ()
@@ -73,23 +78,86 @@ def load_episode(source: EpisodeSource, limits: Limits, *, encoding: str | None 
     timed = add_times(transcript, subtitles) if transcript and subtitles else None
     if transcript and subtitles and not timed:
         warnings.append("the subtitles do not match the transcript, so there are no times")
-    told = tuple(
-        Moment(sentence.line, 0, "description", None, sentence.text) for sentence in synopsis
-    )
-    moments = timed or transcript or subtitles or told
+    moments = with_scenes(timed or transcript) if transcript else subtitles or synopsis
     if source.files and not moments:
         warnings.append(EMPTY)
-    texts = tuple(sentence.text for sentence in synopsis)
     return Episode(
         source.episode_id,
         source.position,
         source.adjacent,
         moments,
-        texts,
+        tuple(sentence.text for sentence in synopsis),
         tuple(warnings),
-        summary or synopsis,
+        tuple(Sentence(m.line, m.text) for m in texts["summary"] or synopsis),
         unused,
     )
+
+
+def read_text(
+    kind: str,
+    data: bytes,
+    path: str,
+    limits: Limits,
+    notes: Notes,
+    *,
+    encoding: str | None = None,
+    until_ms: int | None = None,
+) -> tuple[Moment, ...]:
+    """One file of any of a series' kinds. Raises InputError if nothing in it can be used."""
+    if kind == "transcript":
+        moments = read_transcript(data, path, limits, encoding=encoding, notes=notes)
+    elif kind == "subtitles":
+        moments = read_subtitles(
+            data, path, limits, encoding=encoding, until_ms=until_ms, notes=notes
+        )
+    else:
+        sentences = read_summary(data, path, limits, encoding=encoding)
+        told = (
+            Moment(sentence.line, 0, "description", None, sentence.text) for sentence in sentences
+        )
+        moments = within_limits(told, path, limits, notes)
+    if not moments:
+        raise InputError(path, "it is empty of dialogue and description")
+    if warning := language_warning(" ".join(moment.text for moment in moments)):
+        notes.warnings.append(warning)
+    return moments
+
+
+def _read_parts(
+    kind: str,
+    parts: dict[FileRef, Notes],
+    limits: Limits,
+    encoding: str | None,
+    until_ms: int | None,
+) -> tuple[tuple[Moment, ...], list[str]]:
+    """The sentences and warnings of one text. Lines and times run on from part to part."""
+    whole: tuple[Moment, ...] = ()
+    warnings, lines = [], 0
+    for ref, notes in parts.items():
+        data = read_bytes(ref, limits)
+        moments = read_text(
+            kind, data, ref.path, limits, notes, encoding=encoding, until_ms=until_ms
+        )
+        warnings += [f"{kind}: {warning}" for warning in notes.warnings]
+        if whole:
+            end_ms = whole[-1].end_ms or 0
+            shift = end_ms if (moments[0].start_ms or 0) < end_ms else 0
+            moments = tuple(_moved(moment, lines, whole[-1].scene + 1, shift) for moment in moments)
+            times = f" and {shift:,} ms to its times" if shift else ""
+            warnings.append(
+                f"{kind}: {base_name(ref.path)} follows, with {lines:,} added to its lines{times}"
+            )
+        whole += moments
+        lines = max(lines + len(data.splitlines()), *(moment.line for moment in moments))
+    whole = within_limits(whole, ref.path, limits, notes)
+    return tuple(m for m in whole if until_ms is None or (m.end_ms or 0) <= until_ms), warnings
+
+
+def _moved(moment: Moment, lines: int, scenes: int, shift_ms: int) -> Moment:
+    moment = replace(moment, line=moment.line + lines, scene=moment.scene + scenes)
+    if moment.start_ms is None or moment.end_ms is None:
+        return moment
+    return replace(moment, start_ms=moment.start_ms + shift_ms, end_ms=moment.end_ms + shift_ms)
 
 
 def unused_files(source: EpisodeSource, warnings: Sequence[str]) -> dict[str, Rejection]:
@@ -100,11 +168,3 @@ def unused_files(source: EpisodeSource, warnings: Sequence[str]) -> dict[str, Re
         for kind, ref in source.files.items()
         if kind in reasons
     }
-
-
-def _checked(sentences: tuple[T, ...], path: str) -> tuple[T, ...]:
-    if not sentences:
-        raise InputError(path, "it is empty of dialogue and description")
-    if len(sentences) > MAX_SENTENCES:
-        raise InputError(path, f"it has over {MAX_SENTENCES:,} sentences; split it into episodes")
-    return sentences

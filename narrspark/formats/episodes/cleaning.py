@@ -10,24 +10,61 @@ _MARKUP = re.compile(
     r"|</?(?:[biup]|br|em|strong|font|span|div|pre)\b[^<>\n]{0,200}>",
     re.DOTALL | re.IGNORECASE,
 )
-_CREDIT = re.compile(
+_CREDIT_WORDS = re.compile(
     r"\b(?:written|directed|transcribed|teleplay|story|edited) by\b|\btranscri(?:pt|be|ption)"
     r"|\bdisclaimer|\bcopy(?:right|left)|©|\binfringe|\ball rights\b|\bexecutive producer"
     r"|\b(?:guest|co)[- ]?star|\boriginal(?:ly)? (?:air|broadcast)|\bair ?date\b|\bdo not own\b"
     r"|\bproperty of\b|\bnot for profit\b|https?:|\bwww\.|\w@\w+\.\w|\bsend feedback\b",
     re.IGNORECASE,
 )
+_JOB = (
+    r"(?:written|directed|transcribed|transcript(?:ion)?|teleplay|story|edited|created|produced"
+    r"|typed|corrected|corrections|script|screenplay|music|translated|provided|proofread)"
+)
+# What follows "Written by" in a credit: a handle or names, where a story goes on with a sentence.
+_MAKERS = (
+    r"(?:[^\s.]+\.?|(?:(?:[^a-z\s]\S*|and|for|by|with|de|van|von|aka)(?: |$))++"
+    r"|[A-Z]\S* [A-Z]\S*\. .*)[\W_]*$"
+)
+_CREDIT_FORMS = (
+    rf"(?:^|[.:)\]-] )[\W_]{{0,5}}(?i:(?:\w+ )?(?:{_JOB},? (?:and |& )?){{1,3}}by\b)"
+    rf"(?::| {_MAKERS})",
+    r"^[\W_]{0,5}(?i:(?:disclaimers?|transcri\w+|writers?|director|(?:executive )?producers?|cast"
+    r"|copyright|source|starring|(?:original )?air ?date|aired|production code)(?:'s notes?)? ?:"
+    r"|(?:(?:special )?guest|co)[- ]?star(?:ring|s?:|s?$)|starring\b|executive producers?\b"
+    r"|transcri(?:bed|pt) (?:by|from|for) (?!the |an? |h[ie])|original(?:ly)? (?:air|broadcast))",
+    r"^[\W_]{0,5}(?:©|\([cC]\) ?\d|(?i:copyright) (?:[\d©A-Z]|\([cC]\))|(?i:all rights reserved))",
+    r"^[^.]{0,80}\b(?:Transcript|TRANSCRIPT)\b[^.]{0,40}$",
+    r"^(?:\S+ ){0,6}<?(?:https?:|www\.)\S*[^.]$",
+    r"(?i:\b(?:(?:this|these|my) transcript(?:ion)?s?|no (?:copyright )?infringement|not for profit"
+    r"|send (?:\w+ )?(?:feedback|corrections|comments)|for entertainment (?:purposes )?only"
+    r"|(?:do not|don't) own (?:\w+ ){0,3}(?:characters|rights|show|series)"
+    r"|characters\b[^.]{0,60}\b(?:property of|belong to|copyright|owned by))\b)",
+)
+_CREDIT = re.compile("|".join(_CREDIT_FORMS))
+_ABOUT_THE_FILE = re.compile(
+    r"\b(?:I|[Mm]y|me|[Pp]lease|[Ee]pisodes?|[Ss]eason \d|(?:web)?site|[Ff]ans?|Inc|Ltd"
+    r"|Productions?|Television|Studios?|Network)\b"
+)
 _DIVIDER = re.compile(
-    r"[\W_]*(?:(?:end of )?(?:act|part|scene) (?:\d+|[ivx]+|one|two|three|four|five)"
+    r"[\W_]*+(?:(?:end of )?(?:act|part|scene) (?:\d+|[ivx]+|one|two|three|four|five)"
     r"|prologue|epilogue|teaser|cold open|commercial(?:s| break)?|(?:the )?end|black ?out"
     r"|(?:(?:opening|end|ending|closing) )?(?:credits?|titles)(?: roll| sequence)?"
-    r"|to be continued|(?:fade|cut|dissolve) (?:in|out|to)(?: black)?)[\W_]*|[-~*=_# ]{3,}",
+    r"|to be continued|(?:fade|cut|dissolve) (?:in|out|to)(?: black)?)[\W_]*|[-~*=_# ]{3,}|# .*",
     re.IGNORECASE,
 )
-_SLUGLINE = re.compile(r"\W*(?:\d+\s+)?(?:INT|EXT)\b[./ ]|[^a-z]+- ?(?:DAY|NIGHT)[\s\d]*$")
+_SLUGLINE = re.compile(r"\W*+(?:\d+\s+)?(?:INT|EXT)\b[./ ]|[^a-z]{1,200}- ?(?:DAY|NIGHT)[\s\d]*$")
+_NUMBERED_SCENE = re.compile(
+    r"[\W_]*+scene #?(?:\d+[a-z]?|[ivx]+|one|two|three|four|five|six|seven|eight|nine|ten)\b"
+    r"(?:[\W_]*$| ?[-–—:.] ?[^.]{1,60}[\W_]*$)",
+    re.IGNORECASE,
+)
+_PLACE = re.compile(r"\W*+(?:scene|location|setting) ?[:–—-] ?([^,.;\[\]()]{1,80})", re.IGNORECASE)
 _NEW_SCENE = re.compile(
-    r"\W*(?:(?:cut|cuts|fade|dissolve)(?: back)? (?:to|in|into|up)\b|scene\b|meanwhile\b|later\b"
-    r"|the scene (?:changes|cuts|shifts|switches)|exterior\b|interior\b)",
+    r"\W*+(?:(?:(?:the )?scene |we )?(?:cut|fade|dissolve|change|shift|switche?)s?(?: back)?"
+    r" (?:to|in|into|up)\b(?!(?: [\w'-]+){0,3}? (?:shot|close[- ]?up|view|angle|pov|face)\b)"
+    r"|(?:scene|location|setting)(?: ?[:–—-]| \d)|meanwhile\b|later\b|elsewhere\b|open on\b"
+    r"|(?:the )?next (?:day|morning|night)\b|exterior\b|interior\b)",
     re.IGNORECASE,
 )
 _INTRODUCTION = re.compile(
@@ -50,17 +87,38 @@ def strip_markup(text: str) -> str:
     return _MARKUP.sub(lambda match: re.sub(r"[^\r\n]", "", match[0]), text)
 
 
+def mentions_credit(text: str) -> bool:
+    return _CREDIT_WORDS.search(text) is not None
+
+
 def is_credit(text: str) -> bool:
-    return _CREDIT.search(text) is not None
+    """Whether the text is worded as a credit is, and not as a story that mentions a copyright."""
+    return _CREDIT.search(text[:2000]) is not None
+
+
+def is_disclaimer(text: str) -> bool:
+    """Whether a transcriber speaks here, of rights or of the transcript itself."""
+    mentions = {mention.lower() for mention in _CREDIT_WORDS.findall(text)}
+    return len(mentions) > 2 or (bool(mentions) and _ABOUT_THE_FILE.search(text) is not None)
 
 
 def is_divider(line: str) -> bool:
     """Whether the line only marks a break, as "Act Two" or a rule of dashes does."""
-    return _DIVIDER.fullmatch(line) is not None or is_slugline(line)
+    return _DIVIDER.fullmatch(line) is not None or is_slugline(line) or is_numbered_scene(line)
 
 
 def is_slugline(line: str) -> bool:
     return _SLUGLINE.match(line) is not None
+
+
+def is_numbered_scene(line: str) -> bool:
+    return _NUMBERED_SCENE.match(line) is not None
+
+
+def place_of(description: str) -> str | None:
+    """The place in "[Scene: The quay, at dawn.]"."""
+    place = _PLACE.match(description)
+    return place[1].strip() if place else None
 
 
 def opens_scene(description: str) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from narrspark.formats.episodes.cleaning import is_divider, opens_scene
+from narrspark.formats.episodes.notes import Notes
 from narrspark.formats.episodes.speakers import Cast, cue_of, is_personal
 
 MAX_WRAP_WIDTH = 100
@@ -19,9 +20,9 @@ _FINISHED = re.compile(r"(?:[.?!…)\]]|--)[\"'”’*]*$")
 
 @dataclass(slots=True)
 class Paragraph:
-    """Joined lines that remember where each began. `after_break` follows an act or scene mark."""
+    """Joined lines that remember where each began. `marks` are the act and scene marks above."""
 
-    after_break: bool = False
+    marks: list[str] = field(default_factory=list)
     text: str = ""
     offsets: list[int] = field(default_factory=list)
     lines: list[int] = field(default_factory=list)
@@ -37,21 +38,22 @@ class Paragraph:
         return self.lines[bisect_right(self.offsets, offset) - 1]
 
 
-def paragraphs(rows: Sequence[tuple[int, str]], cast: Cast) -> Iterator[Paragraph]:
+def paragraphs(rows: Sequence[tuple[int, str]], cast: Cast, notes: Notes) -> Iterator[Paragraph]:
     """`rows` are numbered lines. A speaker on a line of its own becomes a `Name:` label."""
     width = _wrap_width([line for _, line in rows])
     current, awaits_speech = Paragraph(), False
     for (_, previous), (number, line) in pairwise([(0, ""), *rows]):
         if not line:
             continue
-        divider = is_divider(line)
+        if divider := is_divider(line):
+            notes.drop(number, "heading or break", line)
         cue = cue_of(line) if cast.cued or line.endswith(":") else None
         continues = awaits_speech or _continues(current, previous, line, cast, width)
         if current.text and (divider or cue or cast.starts_turn(line) or not continues):
             yield current
             current = Paragraph()
         if divider:
-            current.after_break = True
+            current.marks.append(line)
         else:
             current.add(number, f"{cue}:" if cue else line)
         awaits_speech = bool(cue) or (awaits_speech and line[0] + line[-1] == "()")
@@ -73,6 +75,9 @@ def _continues(current: Paragraph, previous: str, line: str, cast: Cast, width: 
     recent = current.text[-400:]
     inside_brackets = max(map(recent.rfind, "([")) > max(map(recent.rfind, ")]"))
     if inside_brackets or line[0].islower() or cast.cued:
+        return True
+    interrupts = line[0] + line[-1] in ("()", "[]") and not _FINISHED.search(previous)
+    if interrupts and cast.starts_turn(current.text[:200]):
         return True
     if width is None:
         return False

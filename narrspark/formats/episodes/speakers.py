@@ -4,16 +4,36 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
-from narrspark.formats.episodes.cleaning import is_credit, is_divider
+from narrspark.formats.episodes.cleaning import is_divider, mentions_credit
+from narrspark.text.tokens import STOP_WORDS
 
 MIN_TURNS = 2
 # Names without a colon ("MARA Get down!") count only in a file that is written that way.
 MIN_BARE_SHARE = 0.15
 
-_NAME = r"(?:\d\. ?)?[^\W\d_a-z][\w.'’#/-]*(?: [\w.'’#&/-]+){0,3}?"
+_PARTICLE = (
+    r"(?:d[aeiou]|de[lnrs]|della|d[ao]s|v[ao]n|te[nr]|l[aeo]|[aeu]l|b[ei]n|bint|ibn|abu|a[fp]|zu"
+    r"|mac|ó|ní|y|st\.|the)"
+)
+_OPENER = rf"(?:\d\. ?|\d{{1,3}}(?i:st|nd|rd|th)? |#|(?:{_PARTICLE} ){{1,2}})"
+_CAPITALISED = r"(?:[a-z]{1,3}['’-]|[a-z]{1,2}|\d{1,3}-?|['’])?[^\W\d_a-zß-ÿа-я][\w'’#/-]{0,30}"
+_TITLE = (
+    r"(?i:mrs?|ms|drs?|prof|rev|fr|st|sgt|lt|col|gen|capt|cpt|cmdr|maj|cpl|pvt|adm|det|insp|sen)"
+)
+_WORD = rf"(?:{_TITLE}\.(?:{_CAPITALISED})?|(?:[A-Z]\.){{1,6}}[A-Z]?|[JS][rR]\.|{_CAPITALISED})"
+_JOINER = rf"(?:(?:{_PARTICLE}|of|and|in|&) ){{0,2}}"
+_NEXT_WORD = rf"(?:{_WORD}|[\"“]{_CAPITALISED}[\"”]|#? ?\d{{1,3}}(?![\d:]\d))"
+# Every word is capitalised, but for particles and numbers. Ends in a quantifier: add ? for lazy.
+NAME = rf"{_OPENER}?{_WORD}(?: {_JOINER}{_NEXT_WORD}){{0,3}}"
+_NAME = (
+    rf"(?:{_OPENER}?{_CAPITALISED}(?:\.\w{{0,9}}){{0,6}}|\d+(?i:st|nd|rd|th) \w+)"
+    r"(?: [\w.'’#&/-]{1,30}){0,3}?"
+    rf"|{NAME}(?:, {NAME})?|\d of \d+"
+)
 _VOICE = r"(?: (?i:voice[- ]?over|v\.?o\.?|o\.?s\.?))?(?: ?[(\[][^()\[\]]{0,80}[)\]])?"
-_LABEL = re.compile(rf"({_NAME}){_VOICE} ?:(?!\d|//)\s*")
+_LABEL = re.compile(rf"(?=[^:]{{1,160}}:)({_NAME}){_VOICE} ?:(?!\d|//)\s*")
 _CUE = re.compile(rf"([^\W\d_a-z][^a-z!?,:()]{{1,30}}?)(?<![.-]){_VOICE}")
 _BARE_LABEL = re.compile(
     r"((?:MRS?\. |[MD][RS]\. )?[A-Z]{2,}(?: [A-Z#\d]{2,}){0,3}) +(?=[A-Z(\"'.])"
@@ -21,9 +41,36 @@ _BARE_LABEL = re.compile(
 _GLUED_LABEL = re.compile(r"(?<=[a-z][.?!])\"? ?([A-Z]\w+): \"?[A-Z]")
 _NOT_A_NAME = re.compile(
     r"(?:cut|fade|dissolve|previously|scene|notes?|title|caption|setting|location|revised"
-    r"|episode|season|act|int|ext|interior|exterior|later|meanwhile|flash(?:back)?|end)\b",
+    r"|episode|season|act|int|ext|interior|exterior|later|meanwhile|flash(?:back)?|end"
+    r"|warning|danger|caution|attention|notice|remember|listen|look|answer|question|translation"
+    r"|(?:rule|step|lesson|plan|phase|chapter|part|day|number|exhibit) (?:[#\d]+|one|two|three|\w$)"
+    r"|(?:first|second|third|one|two|three|next|finally|fact|result|problem|reason|cause|verdict"
+    r"|diagnosis|status|subject|time|date|name|address|destination|motive|example|correction"
+    r"|conclusion|update|wanted|quote|okay|ok|yes|no|well|p\.?s|good news|bad news)(?=\.?$))\b",
     re.IGNORECASE,
 )
+_ROLE = re.compile(
+    r"(?:\S+ )?(?:(?:wo)?m[ae]n|boy|girl|child|kid|guy|lady|narrator|announcer|reporter|guard"
+    r"|officer|cop|agent|doctor|nurse|driver|pilot|soldier|operator|waiter|waitress|dispatcher)"
+    r"(?: #? ?\d+)?|all|both|(?:(?:fe)?male |\w+'s )?voice",
+    re.IGNORECASE,
+)
+_SOUND = re.compile(
+    r"\b(?:(?:sigh|laugh|chuckle|giggle|gasp|groan|grunt|moan|scoff|scream|shout|yell|whisper|sob"
+    r"|sniff|sniffle|snort|cough|sneeze|pant|exhale|inhale|breathe|clear|stammer|stutter|mutter"
+    r"|mumble|murmur|whimper|whistle|hum|sing|speak|crie|cry|weep|yawn|gulp|growl|roar|bark|howl"
+    r"|hiss|shriek|squeal|wail|cheer|clap|knock|ring|beep|buzz|click|clatter|crash|bang|thud|slam"
+    r"|creak|rumble|honk|chime|open|close|continue|play|stop|start|echoe|echo|snore|spit|nod|smile"
+    r"|grin|shrug|pause|beat|enter|exit|exeunt|leave|snicker|shudder|wince|strain|gunshot|footstep"
+    r"|siren|door|phone|bell|alarm|engine|noise|sound|explosion|applause|laughter|music|song|theme"
+    r"|thunder|static|silence|gunfire|chatter|wind|rain|indistinct|inaudible|unintelligible|quiet"
+    r"|soft|loud|angry|nervous|sarcastic|aside|offscreen|english|spanish|french|german|russian"
+    r"|voice|breath|tone|korean|japanese|chinese|arabic|italian|latin|accent)s?"
+    r"|(?!sterling|irving|fleming|channing|manning|darling|alfred|mildred|winifred|mohamm?ed)"
+    r"[a-z]{3,}(?:ing|ed)|\w{2,}(?:[^aeiourl]|ful|ical|al|ive|ri)ly)\b",
+    re.IGNORECASE,
+)
+_ALSO_IN_NAMES = frozenset({"of", "and", "the", "will", "may", "do", "all", "both"})
 _PERSONAL = re.compile(r"\b(?:i|i'?m|me|my|you|your|you'?re|our|us|let'?s)\b", re.IGNORECASE)
 
 
@@ -42,24 +89,52 @@ def is_personal(text: str) -> bool:
     return _PERSONAL.search(text) is not None
 
 
+def has_stop_word(name: str) -> bool:
+    """Whether a label holds a word such as "this", which a phrase has and a name has not."""
+    words = name.lower().removeprefix("the ").split()
+    return any(word in STOP_WORDS and word not in _ALSO_IN_NAMES for word in words)
+
+
+def is_role(name: str) -> bool:
+    """Whether this is a label such as "Old Man" or "Guard #2"."""
+    return _ROLE.fullmatch(name) is not None
+
+
+def is_sound(text: str) -> bool:
+    """Whether text in brackets tells a sound or a manner of speaking, and is thus no name."""
+    return _SOUND.search(text) is not None and not _ROLE.fullmatch(text)
+
+
+@lru_cache(maxsize=1024)
 def display_name(label: str) -> str:
-    return " ".join(word.capitalize() for word in label.split()) if label.isupper() else label
+    """`McBRIDE` as `McBride`, and `2ND GUARD` as `2nd Guard`. Mixed case stays as typed."""
+    label = label.strip("#") if label.endswith("#") else label
+    if not re.sub(
+        rf"\b(?:Ma?c|D[aei]|L[ae]|[dlo]['’]|{_PARTICLE} |[MD]rs?\. )|\d\w*", "", label
+    ).isupper():
+        return label
+    label = re.sub(r"[^\W\d_a-z]{2,}", lambda word: word[0].capitalize(), label)
+    label = re.sub(r"(?<=\d)(?:St|Nd|Rd|Th)\b|['’]S\b", lambda end: end[0].lower(), label)
+    return re.sub(r"\bMc[a-z]", lambda start: f"Mc{start[0][2].upper()}", label)
 
 
 def label_of(line: str) -> re.Match[str] | None:
     """The `Name:` that starts a line."""
-    label = _LABEL.match(line)
-    return label if label and _could_be_name(label[1]) else None
+    label = _LABEL.match(line) if ":" in line else None
+    return label if label and could_be_name(label[1]) else None
 
 
 def cue_of(line: str) -> str | None:
     """The name on a line that holds nothing else."""
     cue = _CUE.fullmatch(line) or _LABEL.fullmatch(line)
-    return cue[1] if cue and _could_be_name(cue[1]) and not is_divider(line) else None
+    return cue[1] if cue and could_be_name(cue[1]) and not is_divider(line) else None
 
 
-def _could_be_name(label: str) -> bool:
-    return not _NOT_A_NAME.match(label) and not is_credit(label)
+@lru_cache(maxsize=1024)
+def could_be_name(label: str) -> bool:
+    return (
+        not _NOT_A_NAME.match(label) and not mentions_credit(label) and not label.endswith(" Later")
+    )
 
 
 class Cast:
@@ -74,7 +149,7 @@ class Cast:
         self.cued = 2 * len(cued) > len(labelled) and not self._bare
         turns = Counter(name.lower() for name in labelled + cued + (bare if self._bare else []))
         glued = [name for line in lines for name in _GLUED_LABEL.findall(line)]
-        turns.update(name.lower() for name in glued if _could_be_name(name))
+        turns.update(name.lower() for name in glued if could_be_name(name))
         subjects = [label.split()[0].lower() for label in labelled if " " in label]
         turns.update([name for name in subjects if name in turns])
         self._names = {name for name, count in turns.items() if count >= MIN_TURNS}

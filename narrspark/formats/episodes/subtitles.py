@@ -1,39 +1,30 @@
-"""SRT, WebVTT and ASS subtitles, as timed sentences."""
+"""Subtitles as timed sentences."""
 
-import html
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-import pysubs2
-
-from narrspark.errors import InputError
-from narrspark.formats.decoding import decode, split_lines
+from narrspark.formats.decoding import split_lines
+from narrspark.formats.episodes.cues import Cue, read_cues
+from narrspark.formats.episodes.letters import readable_text, with_scan_mended
+from narrspark.formats.episodes.notes import Notes, check_length, within_limits
 from narrspark.formats.episodes.paragraphs import Paragraph
-from narrspark.formats.episodes.speakers import display_name
+from narrspark.formats.episodes.scenes import with_scenes
+from narrspark.formats.episodes.unspoken import without_credits, without_lyrics, without_repeats
+from narrspark.formats.episodes.voices import Labels, voices, with_sounds_closed
 from narrspark.formats.limits import Limits
 from narrspark.records import Moment
 from narrspark.text.sentences import split_sentences
 from narrspark.text.tokens import content_words
 
-SCENE_SILENCE_MS = 4000
+# No sentence runs on over a longer silence, or into a further cue once it is this long.
+MAX_SILENCE_MS = 4000
+MAX_JOINED_CHARACTERS = 200
 # Where more cues than this end without punctuation, a cue's end also ends its sentence.
 MAX_UNPUNCTUATED_SHARE = 0.25
-MAX_SENTENCE_CHARACTERS = 200
-# How far past the last cue the next one's text is looked for.
-SEARCH_LINES = 200
 
-_TAG = re.compile(r"<[^<>]*>|\{[^{}]*\}")
-_NOT_SPEECH = re.compile(
-    r"www\.|https?:|\b(?:subtitle[sd]|subs|sync(?:ed|hro)?|ripped|caption(?:s|ed|ing)|transcript)"
-    r"\b.{0,30}(?:\bby\b|:)|^\W*[♪♫#¶]",
-    re.IGNORECASE,
-)
-_SPEAKER = re.compile(r"\[([A-Z][\w.']*(?: [A-Z][\w.']*)?)\]:? +(?=\S)|([A-Z][A-Z.' ]+): *")
-_SOUND = re.compile(r"\[[^\[\]]*\]|\([^()]*\)")
-_DASH = re.compile(r"(?:^|(?<=[.?!] ))(?:[-–—](?!-)|>>) *")
 _MISSING_SPACE = re.compile(r"(?<=[a-z][.?!])(?=[A-Z][a-z' ])|(?<=[a-z],)(?=[A-Za-z])")
-_FINISHED = re.compile(r"(?:[.?!…]|--)[\"'”’]*$")
+_FINISHED = re.compile(r"(?:[.?!…。？！]|--)[\"'”’]*$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,60 +41,66 @@ class _Piece:
 
 
 def read_subtitles(
-    data: bytes, path: str, limits: Limits | None = None, *, encoding: str | None = None
+    data: bytes,
+    path: str,
+    limits: Limits | None = None,
+    *,
+    encoding: str | None = None,
+    until_ms: int | None = None,
+    notes: Notes | None = None,
 ) -> tuple[Moment, ...]:
-    """The spoken sentences in order of time, without sound effects, lyrics and advertisements."""
-    lines = split_lines(decode(data, path))
-    if not any(line.strip() for line in lines):
-        return ()
-    try:
-        cues = pysubs2.SSAFile.from_string("\n".join(lines))
-    except (pysubs2.Pysubs2Error, ValueError, KeyError, IndexError) as error:
-        raise InputError(path, f"not SRT, WebVTT or ASS subtitles ({error})") from error
-    pieces = sorted(_pieces(cues, lines), key=lambda piece: piece.start_ms)
-    moments: list[Moment] = []
-    scene, last_end = 0, 0
-    for speech in _speeches(pieces):
-        scene += speech[0].start_ms - last_end > SCENE_SILENCE_MS
-        last_end = speech[-1].end_ms
-        moments += _sentences(speech, scene)
-    return tuple(moments)
+    """The spoken sentences in order of time, without sound effects, lyrics and advertisements.
+
+    Cues that end after `until_ms` have no bearing on the result.
+    """
+    limits, notes = limits or Limits(), notes or Notes()
+    cues = read_cues(split_lines(readable_text(data, path, limits, encoding)), path, notes)
+    cues = [cue for cue in cues if until_ms is None or cue.end_ms <= until_ms]
+    sizes = [sum(len(row.text) for row in cue.rows) for cue in cues]
+    for cue, size in zip(cues, sizes, strict=True):
+        if size > limits.max_cue_characters:
+            problem = f"the cue at line {cue.rows[0].line} is too long, with {size:,} characters"
+            raise limits.exceeded("max_cue_characters", path, problem)
+    cues = without_repeats(cues, notes)
+    check_length(sum(len(row.text) for cue in cues for row in cue.rows), path, limits)
+    cues = with_sounds_closed(list(without_credits(_mended(cues), notes)))
+    speeches = _speeches(list(_pieces(cues, notes)))
+    moments = (moment for speech in speeches for moment in _sentences(speech))
+    return with_scenes(within_limits(moments, path, limits, notes))
 
 
-def _pieces(cues: pysubs2.SSAFile, lines: Sequence[str]) -> Iterator[_Piece]:
-    letters = ["" if "-->" in line else _letters(line) for line in lines]
-    index = 0
+def _mended(cues: list[Cue]) -> list[Cue]:
+    text = "\n".join(row.text for cue in cues for row in cue.rows)
+    if (mended := with_scan_mended(text)) == text:
+        return cues
+    texts = iter(mended.split("\n"))
+    return [
+        replace(cue, rows=tuple(replace(row, text=next(texts)) for row in cue.rows)) for cue in cues
+    ]
+
+
+def _pieces(cues: Sequence[Cue], notes: Notes) -> Iterator[_Piece]:
+    """A cue's time is shared out by length. A label with no words behind it waits for some."""
+    labels = Labels(cues)
+    is_new, waiting = False, None
     for cue in cues:
-        if cue.is_comment or cue.is_drawing or _NOT_SPEECH.search(cue.plaintext):
-            continue
-        rows = [row for row in cue.plaintext.split("\n") if row.strip()]
-        total, done = sum(map(len, rows)), 0
-        for row in rows:
-            # pysubs2 keeps no line numbers.
-            reach = range(index, min(index + SEARCH_LINES, len(lines)) if index else len(lines))
-            wanted = _letters(row)
-            index = next((i for i in reach if wanted in letters[i]), index)
-            start = cue.start + (cue.end - cue.start) * done // total
-            done += len(row)
-            end = cue.start + (cue.end - cue.start) * done // total
-            for text, new_voice, speaker in _voices(row):
-                name = speaker or cue.name or None
-                yield _Piece(index + 1, text, new_voice, name, start, end, ends_cue=done == total)
-        index += 1
-
-
-def _letters(text: str) -> str:
-    return re.sub(r"[\W_]+", "", _TAG.sub("", text).replace("\\N", "").replace("\\h", ""))
-
-
-def _voices(row: str) -> Iterator[tuple[str, bool, str | None]]:
-    """The row cut at each change of speaker: text, whether the voice is new, and whose it is."""
-    for index, part in enumerate(_DASH.split(html.unescape(_TAG.sub("", row)).strip())):
-        label = _SPEAKER.match(part)
-        text = " ".join(_SOUND.sub("", part[label.end() :] if label else part).split())
-        if any(character.isalnum() for character in text):
-            speaker = display_name(label[1] or label[2]) if label else None
-            yield _MISSING_SPACE.sub(" ", text), index > 0 or bool(label), speaker
+        rows = without_lyrics(cue.rows, notes)
+        found = list(voices(rows, labels, notes)) if rows else []
+        total, done = sum(len(voice.text) for voice in found), 0
+        for voice in found:
+            if voice.is_new:
+                is_new, waiting = True, voice.speaker
+            if not voice.text:
+                continue
+            start = cue.start_ms + (cue.end_ms - cue.start_ms) * done // total
+            done += len(voice.text)
+            end = cue.start_ms + (cue.end_ms - cue.start_ms) * done // total
+            text, speaker = _MISSING_SPACE.sub(" ", voice.text), voice.speaker or waiting
+            yield _Piece(rows[voice.row].line, text, is_new, speaker, start, end, done == total)
+            is_new = False
+        # "MARA: [sighs]" is a whole turn, where a bare "MARA:" announces the next cue.
+        if total or not (rows and rows[-1].text.endswith(":")):
+            waiting = None
 
 
 def _speeches(pieces: Sequence[_Piece]) -> Iterator[list[_Piece]]:
@@ -130,12 +127,12 @@ def _ends_before(speech: Sequence[_Piece], piece: _Piece, *, punctuated: bool) -
         or piece.speaker not in (None, speech[0].speaker)
         or (bool(_FINISHED.search(last.text)) and not trails_on)
         or (last.ends_cue and last.text[-1].isalnum() and (opens_sentence or not punctuated))
-        or piece.start_ms - last.end_ms > SCENE_SILENCE_MS
-        or sum(len(earlier.text) for earlier in speech) > MAX_SENTENCE_CHARACTERS
+        or piece.start_ms - last.end_ms > MAX_SILENCE_MS
+        or sum(len(earlier.text) for earlier in speech) > MAX_JOINED_CHARACTERS
     )
 
 
-def _sentences(speech: Sequence[_Piece], scene: int) -> Iterator[Moment]:
+def _sentences(speech: Sequence[_Piece]) -> Iterator[Moment]:
     joined = Paragraph()
     for index, piece in enumerate(speech):
         joined.add(index, piece.text)
@@ -147,4 +144,4 @@ def _sentences(speech: Sequence[_Piece], scene: int) -> Iterator[Moment]:
         last = speech[joined.line_at(offset - 1)]
         text = sentence[0].upper() + sentence[1:]
         end_ms = max(first.start_ms, last.end_ms)
-        yield Moment(first.line, scene, "dialogue", speech[0].speaker, text, first.start_ms, end_ms)
+        yield Moment(first.line, 0, "dialogue", speech[0].speaker, text, first.start_ms, end_ms)

@@ -2,25 +2,35 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
+from operator import itemgetter
 from pathlib import PurePosixPath
 
-from narrspark.formats.decoding import decode, split_lines
+from narrspark.formats.decoding import split_lines
 from narrspark.formats.episodes.cleaning import (
     clean_description,
     is_credit,
+    is_disclaimer,
     is_slugline,
-    opens_scene,
     strip_markup,
 )
+from narrspark.formats.episodes.forms import (
+    plain_lines,
+    with_bold_as_markdown,
+    with_tables_flattened,
+)
+from narrspark.formats.episodes.letters import readable_text
+from narrspark.formats.episodes.notes import Notes, check_length, within_limits
 from narrspark.formats.episodes.paragraphs import Paragraph, paragraphs
+from narrspark.formats.episodes.scenes import marked_scenes
 from narrspark.formats.episodes.speakers import Cast, display_name, is_personal, label_of
 from narrspark.formats.limits import Limits
 from narrspark.formats.screenplay.scripts import read_script
 from narrspark.formats.web_pages import page_rows
 from narrspark.records import Moment, Script
 from narrspark.text.sentences import split_sentences
+from narrspark.text.tokens import content_words
 
 SCREENPLAY_SUFFIXES = frozenset({".fountain", ".fdx", ".pdf", ".xml", ".spmd"})
 PAGE_SUFFIXES = frozenset({".html", ".htm"})
@@ -28,6 +38,11 @@ PAGE_SUFFIXES = frozenset({".html", ".htm"})
 CREDITS_REACH = 40
 
 _ASIDE = re.compile(r"\[[^\[\]]*\]?|\((?:[^()]|\([^()]*\))*+\)?")
+_PAGE = re.compile(r"\s*<(?:!doctype html|html|table)\b", re.IGNORECASE)
+_BRACKETED_SENTENCE = re.compile(r"[(\[][^:@]*[a-z]{2}[.!?][)\]]")
+_ENDS = re.compile(r"[.?!…][\"'”’*]*$")
+# What a direction leaves behind in a sentence, where punctuation follows it.
+_GAP = re.compile(r", ++(?=[,.?!])|(?<! ) {2,}+(?=[,.?!;:])")
 _QUOTE_MARK = re.compile('["“”]')
 _WORD = re.compile(r"\w")
 
@@ -41,23 +56,39 @@ class _Stretch:
     end: int
 
 
-def read_transcript(data: bytes, path: str, limits: Limits) -> tuple[Moment, ...]:
+def read_transcript(
+    data: bytes,
+    path: str,
+    limits: Limits,
+    *,
+    encoding: str | None = None,
+    notes: Notes | None = None,
+) -> tuple[Moment, ...]:
     """An episode's sentences. There are none if the file holds only credits."""
+    notes = notes or Notes()
+    return within_limits(_read(data, path, limits, encoding, notes), path, limits, notes)
+
+
+def _read(
+    data: bytes, path: str, limits: Limits, encoding: str | None, notes: Notes
+) -> Iterator[Moment]:
     suffix = PurePosixPath(path).suffix.lower()
     if suffix in SCREENPLAY_SUFFIXES:
-        return _screenplay_moments(read_script(data, path, limits))
-    text = decode(data, path)
-    if len(text) > limits.max_characters:
-        raise limits.exceeded("max_characters", path, "the transcript is too long")
-    if suffix in PAGE_SUFFIXES:
-        rows = page_rows(text)
+        return _screenplay_moments(read_script(data, path, limits, encoding=encoding))
+    text = readable_text(data, path, limits, encoding)
+    if suffix in PAGE_SUFFIXES or _PAGE.match(text):
+        rows = page_rows(with_bold_as_markdown(with_tables_flattened(text)))
     else:
-        rows = list(enumerate(split_lines(strip_markup(text)), start=1))
-    if _is_screenplay([line for _, line in rows]):
-        return _screenplay_moments(read_script(data, path, limits))
-    rows = [(number, " ".join(line.split())) for number, line in rows]
-    cast = Cast([line for _, line in rows])
-    return tuple(_moments(_without_credits(list(paragraphs(rows, cast)), cast), cast))
+        rows = list(enumerate(split_lines(strip_markup(with_bold_as_markdown(text))), start=1))
+    lines = [line for _, line in rows]
+    check_length(sum(len(line.strip()) for line in lines), path, limits)
+    if _is_screenplay(lines):
+        return _screenplay_moments(read_script(data, path, limits, encoding=encoding))
+    lines = plain_lines(lines)
+    rows = [(number, line) for (number, _), line in zip(rows, lines, strict=True)]
+    cast = Cast(lines)
+    body = _without_credits(list(paragraphs(rows, cast, notes)), cast, notes)
+    return _moments(body, cast, notes)
 
 
 def _is_screenplay(lines: Sequence[str]) -> bool:
@@ -68,9 +99,9 @@ def _is_screenplay(lines: Sequence[str]) -> bool:
     return any(map(is_slugline, filled)) and indented > max(len(filled) / 4, 4 * labelled)
 
 
-def _screenplay_moments(script: Script) -> tuple[Moment, ...]:
-    moments = []
+def _screenplay_moments(script: Script) -> Iterator[Moment]:
     for index, scene in enumerate(script.scenes):
+        moments = []
         for element in scene.elements:
             if element.kind == "dialogue":
                 speaker = display_name(element.speaker) if element.speaker else None
@@ -84,24 +115,48 @@ def _screenplay_moments(script: Script) -> tuple[Moment, ...]:
                     Moment(element.start_line, index, "description", None, event)
                     for event in events
                 ]
-    return tuple(moments)
+        yield from (replace(moment, heading=scene.heading) for moment in moments)
 
 
-def _without_credits(body: list[Paragraph], cast: Cast) -> list[Paragraph]:
-    """Drops all up to the last credit before anyone speaks, and from the first one afterwards."""
-    spoken = [
+def _without_credits(body: list[Paragraph], cast: Cast, notes: Notes) -> list[Paragraph]:
+    """Drops credits, and what stands between one and the file's end unless it tells the story."""
+    speakers = [[turn.speaker for turn in cast.turns(paragraph.text)] for paragraph in body]
+    spoken = [i for i, names in enumerate(speakers) if any(name in cast for name in names)]
+    first, last = (spoken[0], spoken[-1]) if spoken else (len(body), -1)
+    head = range(min(first, CREDITS_REACH))
+    tail = range(max(last + 1, len(body) - CREDITS_REACH, head.stop), len(body))
+    credits = {
         index
-        for index, paragraph in enumerate(body)
-        if any(turn.speaker in cast for turn in cast.turns(paragraph.text))
-    ]
-    first, last = (spoken[0], spoken[-1]) if spoken else (len(body), len(body))
-    opening = [i for i in range(min(first, CREDITS_REACH)) if is_credit(body[i].text)]
-    closing = range(max(last + 1, len(body) - CREDITS_REACH), len(body))
-    end = next((i for i in closing if is_credit(body[i].text)), len(body))
-    return body[opening[-1] + 1 if opening else 0 : end]
+        for index, (paragraph, names) in enumerate(zip(body, speakers, strict=True))
+        if _is_credit(
+            paragraph.text, has_speaker=bool(names), at_edge=index in head or index in tail
+        )
+    }
+    start = max(credits.intersection(head), default=0) if spoken else 0
+    end = min(credits.intersection(tail), default=len(body))
+    kept: list[Paragraph] = []
+    marks: list[str] = []
+    for index, paragraph in enumerate(body):
+        text, marks = paragraph.text, marks + paragraph.marks
+        is_story = _BRACKETED_SENTENCE.fullmatch(text) or cast.is_subject_of(text)
+        is_title = not spoken and index < max(credits, default=0) and not _ENDS.search(text)
+        if index in credits or is_title or not (start <= index < end or is_story):
+            notes.drop(paragraph.lines[0], "credit", text)
+        else:
+            kept.append(replace(paragraph, marks=marks))
+            marks = []
+    return kept
 
 
-def _moments(body: Sequence[Paragraph], cast: Cast) -> Iterator[Moment]:
+def _is_credit(text: str, *, has_speaker: bool, at_edge: bool) -> bool:
+    if has_speaker:
+        return at_edge and not is_personal(text) and is_credit(text)
+    if at_edge:
+        return is_credit(text) or is_disclaimer(text)
+    return (" by" in text or "tarring" in text) and is_credit(text)
+
+
+def _moments(body: Sequence[Paragraph], cast: Cast, notes: Notes) -> Iterator[Moment]:
     stretches = [list(_turn_stretches(paragraph.text, cast)) for paragraph in body]
     openings = [
         paragraph.text[stretch.start : stretch.start + 1]
@@ -110,14 +165,20 @@ def _moments(body: Sequence[Paragraph], cast: Cast) -> Iterator[Moment]:
         if stretch.speaker
     ]
     quotes_speech = 2 * sum(mark in ('"', "“") for mark in openings) > len(openings)
-    scene = 0
-    for paragraph, own in zip(body, stretches, strict=True):
-        scene += paragraph.after_break or opens_scene(paragraph.text)
-        parts = _split_off_asides(paragraph.text, own)
+    for paragraph, own, (scene, heading) in zip(body, stretches, marked_scenes(body), strict=True):
+        text, parts, asides = _split_off_asides(paragraph.text, own)
         if quotes_speech:
-            parts = _split_off_unquoted(paragraph.text, parts)
-        for part in parts:
-            yield from _sentences(paragraph, part, scene)
+            parts = list(_split_off_unquoted(text, parts))
+        found = [sentence for part in parts for sentence in _sentences(text, part)]
+        found += [sentence for part in asides for sentence in _sentences(paragraph.text, part)]
+        for offset, speaker, sentence in sorted(found, key=itemgetter(0)):
+            line = paragraph.line_at(offset)
+            if speaker:
+                yield Moment(line, scene, "dialogue", speaker, sentence, heading=heading)
+            elif event := clean_description(sentence):
+                yield Moment(line, scene, "description", None, event, heading=heading)
+            else:
+                notes.drop(line, "trivial direction", sentence)
 
 
 def _turn_stretches(text: str, cast: Cast) -> Iterator[_Stretch]:
@@ -130,16 +191,43 @@ def _turn_stretches(text: str, cast: Cast) -> Iterator[_Stretch]:
     yield _Stretch(speaker, start, len(text))
 
 
-def _split_off_asides(text: str, stretches: Iterable[_Stretch]) -> Iterator[_Stretch]:
-    """Brackets hold description, wherever they stand."""
+def _split_off_asides(
+    text: str, stretches: Iterable[_Stretch]
+) -> tuple[str, list[_Stretch], list[_Stretch]]:
+    """The text with its brackets blanked, its stretches between them, and those within them.
+
+    Brackets hold description wherever they stand, but cut no sentence in two.
+    """
+    if "(" not in text and "[" not in text:
+        return text, list(stretches), []
+    letters, parts, asides = list(text), [], []
     for stretch in stretches:
-        start = stretch.start
-        for aside in _ASIDE.finditer(text, stretch.start, stretch.end):
-            if stretch.speaker or aside[0].startswith("[") or aside.start() == stretch.start:
-                yield _Stretch(stretch.speaker, start, aside.start())
-                yield _Stretch(None, aside.start() + 1, aside.end() - (aside[0][-1] in ")]"))
+        start, said = stretch.start, ""
+        found = [
+            aside
+            for aside in _ASIDE.finditer(text, stretch.start, stretch.end)
+            if stretch.speaker or aside[0].startswith("[") or aside.start() == stretch.start
+        ]
+        for before, aside in pairwise([None, *found]):
+            said = text[before.end() if before else start : aside.start()].strip() or said
+            asides.append(_Stretch(None, aside.start() + 1, aside.end() - (aside[0][-1] in ")]")))
+            letters[aside.start() : aside.end()] = " " * len(aside[0])
+            if not _interrupts(said, text[aside.end() : min(aside.end() + 40, stretch.end)]):
+                parts.append(_Stretch(stretch.speaker, start, aside.start()))
                 start = aside.end()
-        yield _Stretch(stretch.speaker, start, stretch.end)
+        parts.append(_Stretch(stretch.speaker, start, stretch.end))
+    return "".join(letters), parts, asides
+
+
+def _interrupts(before: str, after: str) -> bool:
+    """Whether one sentence runs from `before` a direction on into `after` it."""
+    word = re.match(r"[\s,.…–—-]*([\w'’]*)", after)[1]  # type: ignore[index]
+    if before.endswith(("...", "…", "-", "–", "—")):
+        return word[:1].islower()
+    opens_sentence = (
+        word.istitle() and word[:2] not in ("I", "I'", "I’") and not content_words(word)
+    )
+    return not _ENDS.search(before[-4:]) and (before.endswith(",") or not opens_sentence)
 
 
 def _split_off_unquoted(text: str, stretches: Iterable[_Stretch]) -> Iterator[_Stretch]:
@@ -156,16 +244,16 @@ def _split_off_unquoted(text: str, stretches: Iterable[_Stretch]) -> Iterator[_S
             yield _Stretch(None if narrates else stretch.speaker, before + 1, end)
 
 
-def _sentences(paragraph: Paragraph, stretch: _Stretch, scene: int) -> Iterator[Moment]:
+def _sentences(text: str, stretch: _Stretch) -> Iterator[tuple[int, str | None, str]]:
+    """Each sentence with its offset and its speaker."""
     offset = stretch.start
-    for sentence in split_sentences(paragraph.text[stretch.start : stretch.end]):
-        offset = max(offset, paragraph.text.find(sentence, offset))
-        line = paragraph.line_at(offset)
-        offset += len(sentence)
-        text = sentence.strip(" -:,").replace("*", "")
-        if text.count('"') == 1:
-            text = text.strip('"')
-        if stretch.speaker and _WORD.search(text):
-            yield Moment(line, scene, "dialogue", stretch.speaker, text)
-        elif not stretch.speaker and (event := clean_description(text)):
-            yield Moment(line, scene, "description", None, event)
+    for sentence in split_sentences(text[stretch.start : stretch.end]):
+        start = max(offset, text.find(sentence, offset))
+        offset = start + len(sentence)
+        if "  " in sentence:
+            sentence = " ".join(_GAP.sub("", sentence).split())
+        sentence = sentence.strip(" -:,").replace("*", "")
+        if sentence.count('"') == 1:
+            sentence = sentence.strip('"')
+        if _WORD.search(sentence):
+            yield start, stretch.speaker, sentence

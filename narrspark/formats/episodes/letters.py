@@ -1,0 +1,46 @@
+"""Characters that are not what they seem: invisible marks, and a scanner's `l` for `I`."""
+
+import re
+
+from narrspark.formats.decoding import mended, unmended_text
+from narrspark.formats.limits import Limits
+
+# A scanned file shows at least this many confusions for each `I` that it has right.
+MIN_CONFUSED_SHARE = 0.03
+
+# Joiners are kept between other scripts' letters, whose spelling needs them.
+_INVISIBLE = re.compile(
+    "[\xad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]|&(?:lrm|rlm|shy|#820[367]);"
+    "|(?<![^\x00-\x7f])[\u200c\u200d]|[\u200c\u200d](?![^\x00-\x7f])"
+)
+_SURELY_I = re.compile(r"l(?<![\w'’]l)(?=['’](?:m|ll|ve|d)\b|t['’]s\b|sn['’]t\b)")
+_LIKELY_I = re.compile(r"l(?<![\w'’.\\/<-]l)(?<!\d l)(?=[tfns]\b(?!\.)| [a-z]{2})")
+_ENGLISH_I = re.compile(r"I(?<!\wI)(?=[tfns]?\b)")
+_L_FOR_I = re.compile(
+    r"l(?<![\w'’\\]l)(?<!\d l)(?<!letter l)(?!['’][aeiouhé]|bs?\b|-l[aeiou]|t\. [A-Z]|l[aeo])"
+    r"(?=[b-df-hj-np-tv-xz]|\b)"
+)
+_CAPITALS = re.compile(r"\b(?=[A-Zl]*l)(?=l*[A-Z]l*[A-Z]|l[A-Z])[A-Zl]++\b")
+_I_FOR_L = re.compile(r"(?<=[a-z])(?<!Mc)(?<!Mac)I++(?=[a-z])|(?<=[a-z'’])II\b")
+_OPENING_I = re.compile(r"\bI(?=[aeiou][a-z])(?!an\b|ain|ago|o[wdnt])|(?<=[a-z]{2})I\b")
+
+
+def readable_text(data: bytes, path: str, limits: Limits, encoding: str | None) -> str:
+    """The file's text without direction marks and their like."""
+    text = unmended_text(data, path, encoding=encoding)
+    if len(text) > limits.max_characters:
+        raise limits.exceeded("max_characters", path, "the text is too long")
+    if text.count("\n") > limits.max_lines:
+        raise limits.exceeded("max_lines", path, "the text has too many lines")
+    return _INVISIBLE.sub("", mended(text)) if "&" in text or not text.isascii() else text
+
+
+def with_scan_mended(text: str) -> str:
+    """Puts `I` and `l` right in text that mixes them up, such as "lt's the FBl". Keeps lengths."""
+    least = max(2, MIN_CONFUSED_SHARE * len(_ENGLISH_I.findall(text)))
+    text, sure = _SURELY_I.subn("I", text)
+    if 2 * sure + len(_LIKELY_I.findall(text)) >= least:
+        text = _CAPITALS.sub(lambda word: word[0].replace("l", "I"), _L_FOR_I.sub("I", text))
+    if "II" in text and len(_I_FOR_L.findall(text)) >= least:
+        text = _OPENING_I.sub("l", _I_FOR_L.sub(lambda run: "l" * len(run[0]), text))
+    return text

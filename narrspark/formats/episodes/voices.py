@@ -1,0 +1,171 @@
+"""Who speaks in subtitles: dashes, chevrons and labels, told apart from sound effects."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from narrspark.formats.episodes.cues import Cue, Row
+from narrspark.formats.episodes.notes import Notes
+from narrspark.formats.episodes.speakers import (
+    NAME,
+    could_be_name,
+    display_name,
+    has_stop_word,
+    is_role,
+    is_sound,
+)
+
+# Where this share of cues has a label, a name needs no other support.
+MIN_LABELLED_SHARE = 0.3
+
+_BRACKETED = r"[\[(](?P<bracketed>[^\[\]()]{1,60})[\])](?P<colon> ?:)?"
+_LABEL = re.compile(
+    rf"(?:(?P<name>{NAME}|(?:wo)?man|girl|boy|narrator|both|all)"
+    r"(?:,? (?i:on|over|via) [\w. ]{2,15}|, [\w. ]{2,20})?(?: ?[\[(][^\[\]()]{0,60}[\])])? ?:(?!//)"
+    rf"(?!(?<=\d:)\d)|{_BRACKETED}) *"
+)
+_OPENING = re.compile(
+    r"(?:^|(?<=[.?!…\])\"♪] )(?<!\b[A-Z]\. )|(?<=-- )|(?<=[a-z][.?!])(?=[A-Z]{2}))(?=\S)"
+)
+_DASH = re.compile(r"(?:[-‐–—](?![-\d])|--? (?=\S)|>+|»(?= ))+ *")
+_CHEVRONS = re.compile(r" ?>{2,} ?")
+_SHOUTED_LABEL = re.compile(r"(?<=[a-z,] )(?=[A-Z]{2,}(?: [A-Z#\d]+)?:)")
+_SOUND = re.compile(
+    r"\[[^\[\]]*\]|\((?:[^()]|\([^()]*\))*+\)|（[^（）]*）|^\*(?:[^*.?!]+|(?:[^*\s]+\s){3}[^*]+)\*$",
+    re.M,
+)
+_UNCLOSED = re.compile(r"[\[(][^\[\]()]*$")
+_UNOPENED = re.compile(r"^[^\[\]()]*[\])]")
+_NAMED = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+")
+_MANNER = re.compile(r",.*|:.*| (?i:on|over|via|in|to|as) .*| (?i:v\.?o\.?|o\.?s\.?)$")
+
+
+@dataclass(frozen=True, slots=True)
+class Voice:
+    """What one speaker says on one row. `is_new` after a dash, chevrons or a label."""
+
+    row: int
+    text: str
+    is_new: bool
+    speaker: str | None
+
+
+class Labels:
+    """Decides, from the whole file, which of the things that look like labels name a speaker."""
+
+    def __init__(self, cues: Sequence[Cue]) -> None:
+        texts = [row.text for cue in cues for row in cue.rows]
+        self._named = {name.lower() for name in _NAMED.findall("\n".join(texts))}
+        self._in_capitals = 2 * sum(map(str.isupper, texts)) > len(texts)
+        labels = [label for text in texts for _, label in _openings(text) if label]
+        self._turns = Counter(_name(label).lower() for label in labels)
+        typed = [label["name"] for label in labels if label["name"]]
+        self._typed = {name.lower() for name in typed if could_be_name(name)}
+        usual = sum(could_be_name(name) and not has_stop_word(name) for name in typed)
+        self._is_labelled = usual >= max(2, MIN_LABELLED_SHARE * len(cues))
+
+    def speaker(self, label: re.Match[str]) -> str | None:
+        name, speech = _name(label), label.string[label.end() :]
+        if label["bracketed"]:
+            name = self._bracketed(name, has_colon=bool(label["colon"]), is_alone=not speech)
+        elif not self._is_typed_name(name, speech, opens_row=not label.start()):
+            return None
+        return display_name(name.upper() if name.islower() else name) or None
+
+    def _is_known(self, name: str) -> bool:
+        return is_role(name) or name.lower().rpartition(" ")[2] in self._named
+
+    def _is_typed_name(self, name: str, speech: str, *, opens_row: bool) -> bool:
+        if not could_be_name(name):
+            return False
+        if is_role(name):
+            return opens_row or not name.islower()
+        recurs = self._turns[name.lower()] > 1
+        if sum(map(str.islower, name)) <= 3 and sum(map(str.isupper, name)) > 2:
+            return recurs or not (self._in_capitals and has_stop_word(name))
+        if has_stop_word(name) and not self._is_known(name):
+            return recurs and " " not in name
+        if speech[:1].islower():
+            return recurs and (self._is_labelled or self._is_known(name))
+        return recurs or self._is_labelled or name.isupper() or self._is_known(name)
+
+    def _bracketed(self, name: str, *, has_colon: bool, is_alone: bool) -> str:
+        """The name in `[Mara]` or `(Mara whispers)`, or "" for `[sighs]` and `[door slams]`."""
+        first, *rest = name.split() or [""]
+        if name.lower() in self._typed or (has_colon and not is_sound(name)):
+            return name
+        if rest and is_sound(rest[0]) and not is_alone:
+            return first if first.lower() in self._typed | self._named else ""
+        if is_sound(name) or len(rest) > 2 or not could_be_name(name) or not first[:1].isalnum():
+            return ""
+        if self._is_known(name):
+            return name
+        looks_named = not name.islower() and re.fullmatch(NAME, name) and not has_stop_word(name)
+        return name if looks_named and not is_alone else ""
+
+
+def _name(label: re.Match[str]) -> str:
+    return _MANNER.sub("", label["name"] or label["bracketed"]).strip()
+
+
+def _openings(text: str) -> Iterator[tuple[re.Match[str] | None, re.Match[str] | None]]:
+    """The dash and the label, either of which may be None, wherever a voice could begin."""
+    has_label = ":" in text or "[" in text or "(" in text
+    if not (has_label or _DASH.search(text)):
+        return
+    starts = {opening.start() for opening in _OPENING.finditer(text)}
+    starts.update(
+        chevrons.start() + (chevrons[0][0] == " ") for chevrons in _CHEVRONS.finditer(text)
+    )
+    if has_label:
+        starts.update(opening.start() for opening in _SHOUTED_LABEL.finditer(text))
+    for start in sorted(starts):
+        dash = _DASH.match(text, start)
+        label = _LABEL.match(text, dash.end() if dash else start) if has_label else None
+        if dash or label:
+            yield dash, label
+
+
+def voices(rows: Sequence[Row], labels: Labels, notes: Notes) -> Iterator[Voice]:
+    """One cue's rows, cut at each change of speaker and without sounds. A text may be empty."""
+    found, speaker, tagged = [], None, None
+    for index, row in enumerate(rows):
+        start, is_new = 0, index > 0 and row.voice != tagged
+        if row.voice != tagged:
+            speaker = tagged = row.voice
+        for dash, label in _openings(row.text):
+            name = labels.speaker(label) if label else None
+            first, last = dash or label, label if name else dash
+            if first and last and first.start() >= start:
+                found.append(Voice(index, row.text[start : first.start()], is_new, speaker))
+                start, is_new, speaker = last.end(), True, name or row.voice
+        found.append(Voice(index, row.text[start:], is_new, speaker))
+    joined = "\n".join(voice.text.strip() for voice in found)
+
+    def silence(sound: re.Match[str]) -> str:
+        voice = found[joined.count("\n", 0, sound.start())]
+        notes.drop(rows[voice.row].line, "sound", sound[0])
+        return " " + "\n" * sound[0].count("\n")
+
+    for voice, text in zip(found, _SOUND.sub(silence, joined).split("\n"), strict=True):
+        text = " ".join(text.split()).lstrip(": ") if text != voice.text else text
+        text = text if any(map(str.isalnum, text)) else ""
+        yield Voice(voice.row, text, voice.is_new, voice.speaker)
+
+
+def with_sounds_closed(cues: Sequence[Cue]) -> list[Cue]:
+    """Where a sound's bracket opens in one cue and closes in the next, gives each its own pair."""
+    closed = list(cues)
+    for index in range(1, len(cues)):
+        before, after = closed[index - 1], closed[index]
+        if not any("]" in row.text or ")" in row.text for row in after.rows):
+            continue
+        opened = _UNCLOSED.search(" ".join(row.text for row in before.rows))
+        if opened and _UNOPENED.match(" ".join(row.text for row in after.rows)):
+            opener, last, first = opened[0][0], before.rows[-1], after.rows[0]
+            last = replace(last, text=last.text + {"[": "]", "(": ")"}[opener])
+            first = replace(first, text=opener + first.text)
+            closed[index - 1] = replace(before, rows=(*before.rows[:-1], last))
+            closed[index] = replace(after, rows=(first, *after.rows[1:]))
+    return closed
