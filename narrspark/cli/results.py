@@ -1,9 +1,12 @@
 """A query's result on stdout."""
 
+import base64
 import csv
 import json
+import math
 import sys
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
 from typing import Any
 
 from rich import box
@@ -18,10 +21,11 @@ _TABLE_CELL_CHARACTERS = 400
 _PIPE_WIDTH = 10_000  # so that no cell wraps where a program may be reading
 
 
-def print_result(columns: Sequence[str], rows: Iterable[list[Any]], output: str) -> None:
+def print_result(columns: Sequence[str], found: Iterable[Sequence[Any]], output: str) -> None:
     """CSV and JSON lines stream every row; a table is for reading, and stops early."""
     if not columns:
         return
+    rows = ([_plain(value) for value in row] for row in found)
     if output == "table":
         _print_table(columns, list(rows))
     elif output == "csv":
@@ -29,6 +33,24 @@ def print_result(columns: Sequence[str], rows: Iterable[list[Any]], output: str)
     else:
         for row in rows:
             print(_json(dict(zip(columns, row, strict=True))))
+
+
+def _plain(value: Any) -> Any:
+    """A value in the types that JSON has."""
+    match value:
+        case dict():
+            return {str(key): _plain(item) for key, item in value.items()}
+        case list():
+            return [_plain(item) for item in value]
+        case bytes() | bytearray():
+            return base64.b64encode(value).decode()
+        case Decimal():
+            return float(value)
+        case float():
+            return value if math.isfinite(value) else None
+        case None | int() | str():
+            return value
+    return str(value)
 
 
 def _print_csv(columns: Sequence[str], rows: Iterable[list[Any]]) -> None:

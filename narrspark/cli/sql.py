@@ -4,14 +4,17 @@ import argparse
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from narrspark.cli.options import add_spark_arguments, spark_conf
+from narrspark.cli.options import add_spark_arguments, chosen_engine, spark_conf
 from narrspark.errors import NarrsparkError
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
+
+    from narrspark.warehouse.reader import Snapshot
 
 HELP = "Query a warehouse with Spark SQL. With no query, open a prompt."
 EXAMPLE = 'narrspark sql wh "SELECT movie_id, count(*) FROM alignments GROUP BY 1"'
@@ -32,32 +35,99 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from narrspark.spark.session import libraries_for, spark_session
-    from narrspark.warehouse.reader import open_warehouse
+    engine = chosen_engine(args)
+    with _without_pandas() if engine == "local" else nullcontext():
+        import narrspark.sql.local  # noqa: F401
+        from narrspark.warehouse.reader import open_warehouse
 
-    snapshot = open_warehouse(args.warehouse)
-    libraries = libraries_for(snapshot.location, snapshot.format)
-    # Spark would otherwise expand ${...}, even inside quotes.
-    conf = {"spark.sql.variable.substitute": "false", **spark_conf(args)}
-    with spark_session(libraries, conf=conf, verbose=args.verbose) as spark:
+        open_warehouse(args.warehouse)
+    with ExitStack() as stack:
+        engines = _Engines(args, stack, local=engine == "local")
         if args.query is None:
-            return _prompt(spark, args)
-        _answer(spark, args.query, args)
+            return _prompt(engines)
+        engines.answer(args.query)
     return 0
 
 
-def _answer(spark: "SparkSession", query: str, args: argparse.Namespace) -> None:
-    from narrspark.cli.results import TABLE_ROWS, print_result
-    from narrspark.spark.queries import run_query
+@dataclass
+class _Engines:
+    """Once Spark has started it answers everything, since a statement may have changed it."""
 
-    limit = TABLE_ROWS + 1 if args.output == "table" else None
-    print_result(*run_query(spark, args.warehouse, query, limit=limit), args.output)
+    args: argparse.Namespace
+    stack: ExitStack
+    local: bool
+    spark: "SparkSession | None" = None
+
+    def answer(self, statement: str) -> None:
+        from narrspark.cli.results import TABLE_ROWS, print_result
+        from narrspark.sql.local import check_statement, run_query
+        from narrspark.sql.values import NeedsSpark
+        from narrspark.warehouse.reader import open_warehouse
+
+        check_statement(statement)
+        snapshot = open_warehouse(self.args.warehouse)
+        limit = TABLE_ROWS + 1 if self.args.output == "table" else None
+        if self.local and self.spark is None:
+            try:
+                with _without_pandas():
+                    print_result(*run_query(snapshot, statement, limit=limit), self.args.output)
+                return
+            except NeedsSpark as reason:
+                self._hand_over(f"only Spark can answer this, because of {reason}")
+        self._ask_spark(snapshot, statement, limit)
+
+    def _hand_over(self, reason: str) -> None:
+        from narrspark.java import require_java
+
+        if self.args.engine == "local":
+            raise NarrsparkError(f"{reason}. Drop --engine local to run it there.")
+        try:
+            require_java()
+        except NarrsparkError as error:
+            raise NarrsparkError(f"{reason}. {error}") from error
+        if sys.stderr.isatty():
+            print(f"Starting Spark: {reason}.", file=sys.stderr)
+
+    def _ask_spark(self, snapshot: "Snapshot", statement: str, limit: int | None) -> None:
+        from narrspark.cli.results import print_result
+        from narrspark.spark.failures import SPARK_ERRORS, explain
+        from narrspark.spark.queries import run_query
+        from narrspark.spark.session import libraries_for, spark_session
+
+        if self.spark is None:
+            libraries = libraries_for(snapshot.location, snapshot.format)
+            # Spark would otherwise expand ${...}, even inside quotes.
+            conf = {"spark.sql.variable.substitute": "false", **spark_conf(self.args)}
+            session = spark_session(libraries, conf=conf, verbose=self.args.verbose)
+            self.spark = self.stack.enter_context(session)
+        try:
+            print_result(*run_query(self.spark, snapshot, statement, limit=limit), self.args.output)
+        except SPARK_ERRORS as error:
+            if self.args.verbose and self.args.query is not None:
+                raise
+            raise explain(error) from error
 
 
-def _prompt(spark: "SparkSession", args: argparse.Namespace) -> int:
+@contextmanager
+def _without_pandas() -> Iterator[None]:
+    """pyarrow and DuckDB import pandas if they can, which takes longer than most queries."""
+
+    class Refusal:
+        def find_spec(self, name: str, *_: object) -> None:
+            if name == "pandas":
+                raise ModuleNotFoundError(name=name)
+
+    refusal = Refusal()
+    sys.meta_path.insert(0, refusal)
+    try:
+        yield
+    finally:
+        sys.meta_path.remove(refusal)
+
+
+def _prompt(engines: _Engines) -> int:
     """Answer statements until the input ends. A piped script fails if any statement did."""
-    from narrspark.spark.failures import SPARK_ERRORS, explain
-    from narrspark.spark.views import VIEWS
+    from narrspark.warehouse.views import VIEWS
 
     interactive = sys.stdin.isatty()
     if interactive:
@@ -68,10 +138,9 @@ def _prompt(spark: "SparkSession", args: argparse.Namespace) -> int:
     failed = False
     for statement in _statements(interactive=interactive):
         try:
-            _answer(spark, statement, args)
-        except (NarrsparkError, *SPARK_ERRORS) as error:
-            shown = error if isinstance(error, NarrsparkError) else explain(error)
-            print(f"narrspark: {shown}", file=sys.stderr)
+            engines.answer(statement)
+        except NarrsparkError as error:
+            print(f"narrspark: {error}", file=sys.stderr)
             failed = True
     return int(failed and not interactive)
 

@@ -1,26 +1,26 @@
-"""A user's SQL, answered in plain Python values."""
+"""A user's SQL, answered by Spark in Python's own values."""
 
-import base64
-import math
 import re
 from collections.abc import Iterator
-from decimal import Decimal
+from datetime import UTC
 from typing import Any
 
 from pyspark.errors import AnalysisException
-from pyspark.sql import Row, SparkSession
+from pyspark.sql import SparkSession
+from pyspark.sql.types import ArrayType, DataType, MapType, StructType, TimestampType
 
 from narrspark.errors import NarrsparkError
-from narrspark.spark.views import VIEWS, register_named
-from narrspark.warehouse.reader import open_warehouse
+from narrspark.spark.views import register_named
+from narrspark.warehouse.reader import Snapshot
+from narrspark.warehouse.views import VIEWS
 
 
 def run_query(
-    spark: SparkSession, warehouse: str, query: str, *, limit: int | None
+    spark: SparkSession, snapshot: Snapshot, query: str, *, limit: int | None
 ) -> tuple[list[str], Iterator[list[Any]]]:
-    """The columns and the streamed rows of a query on the latest commit."""
+    """The columns and the streamed rows of a query."""
     words = set(re.findall(r"\w+", query.lower()))
-    register_named(spark, open_warehouse(warehouse), VIEWS if "show" in words else words)
+    register_named(spark, snapshot, VIEWS if "show" in words else words)
     try:
         result = spark.sql(query)
     except AnalysisException as error:
@@ -29,24 +29,19 @@ def run_query(
             message = f"{message.partition('. Verify')[0]}. The views are {', '.join(VIEWS)}."
         raise NarrsparkError(message) from error
     rows = result.toLocalIterator() if limit is None else result.take(limit)
-    return result.columns, ([_plain(value) for value in row] for row in rows)
+    kinds = [field.dataType for field in result.schema]
+    return result.columns, (list(map(_unpacked, row, kinds)) for row in rows)
 
 
-def _plain(value: Any) -> Any:
-    """A Spark value in the types that JSON has."""
-    match value:
-        case Row():
-            return _plain(value.asDict())
-        case dict():
-            return {str(key): _plain(item) for key, item in value.items()}
-        case list():
-            return [_plain(item) for item in value]
-        case bytes() | bytearray():
-            return base64.b64encode(value).decode()
-        case Decimal():
-            return float(value)
-        case float():
-            return value if math.isfinite(value) else None
-        case None | int() | str():
-            return value
-    return str(value)
+def _unpacked(value: Any, kind: DataType) -> Any:
+    """Structs as dicts, and times in UTC, which PySpark gives in the machine's zone."""
+    match None if value is None else kind:
+        case TimestampType():
+            return value.astimezone(UTC).replace(tzinfo=None)
+        case StructType(fields=fields):
+            return {f.name: _unpacked(v, f.dataType) for f, v in zip(fields, value, strict=True)}
+        case ArrayType(elementType=element):
+            return [_unpacked(item, element) for item in value]
+        case MapType(valueType=element):
+            return {key: _unpacked(item, element) for key, item in value.items()}
+    return value

@@ -8,29 +8,7 @@ from pyspark.sql import SparkSession
 from narrspark.spark.table_io import read_table
 from narrspark.warehouse.reader import Snapshot, open_warehouse
 from narrspark.warehouse.tables import TABLES
-
-JOINED_VIEWS = {
-    "aligned_pairs": """
-        SELECT movie_id, sentence_index, u.text AS sentence, scene_index, s.heading,
-               s.text AS scene, s.start_line, s.end_line, a.score, a.confidence, a.evidence
-        FROM alignments a
-        JOIN summary_sentences u USING (movie_id, sentence_index)
-        JOIN scenes s USING (movie_id, scene_index)""",
-    "unlinked_sentences": """
-        SELECT movie_id, sentence_index, line, text
-        FROM summary_sentences LEFT ANTI JOIN alignments USING (movie_id, sentence_index)""",
-    "salient_scenes": """
-        SELECT movie_id, scene_index, heading, sentence_count, confidence, text
-        FROM scenes JOIN (
-            SELECT movie_id, scene_index, count(*) AS sentence_count, max(confidence) AS confidence
-            FROM alignments GROUP BY ALL
-        ) USING (movie_id, scene_index)""",
-    "character_scenes": """
-        SELECT movie_id, explode(characters) AS character, scene_index, heading,
-               start_line, end_line, text
-        FROM scenes""",
-}
-VIEWS = (*TABLES, *JOINED_VIEWS)
+from narrspark.warehouse.views import JOINED_VIEWS, VIEWS
 
 
 def register_views(spark: SparkSession, warehouse: str | PathLike[str]) -> None:

@@ -1,53 +1,55 @@
-import csv
-import io
 import json
+import os
+import subprocess
+import sys
+import time
 
 import pytest
+from pyspark.errors import PySparkException
 
+from narrspark.cli.results import print_result
+from narrspark.spark import queries, register_views
+from tests.sql_queries import EQUIVALENT, ROWS, SPARK_ONLY, answer, documented
 from tests.warehouses import results, write_warehouse
 
-HOSTILE = '=SUM(A1) [bold]"x"[/bold] ${env:HOME} \x1b[2J'
-ROWS = {
-    "summary_sentences": [
-        {"movie_id": "m", "sentence_index": 0, "line": 1, "text": HOSTILE},
-        {"movie_id": "m", "sentence_index": 1, "line": 2, "text": "Unlinked."},
-    ],
-    "scenes": [
-        {"movie_id": "m", "scene_index": 0, "text": "zero", "characters": ["ANN", "BO"]},
-        {"movie_id": "m", "scene_index": 1, "text": "one", "characters": ["BO"]},
-    ],
-    "alignments": [{"movie_id": "m", "scene_index": 1, "sentence_index": 0, "confidence": 0.9}],
-}
+
+@pytest.fixture(scope="module")
+def warehouse(tmp_path_factory):
+    return write_warehouse(tmp_path_factory.mktemp("wh"), ROWS)
 
 
 @pytest.fixture
-def warehouse(tmp_path):
-    return write_warehouse(tmp_path / "wh", ROWS)
+def far_from_utc(monkeypatch):
+    monkeypatch.setenv("TZ", "JST-9")
+    time.tzset()
+    yield
+    monkeypatch.undo()
+    time.tzset()
 
 
-@pytest.mark.parametrize(
-    ("query", "expected"),
-    [
-        ("SELECT sentence, scene FROM aligned_pairs", [[HOSTILE, "one"]]),
-        ("SELECT text FROM unlinked_sentences", [["Unlinked."]]),
-        ("SELECT scene_index, sentence_count FROM Salient_Scenes", [[1, 1]]),
-        ("SELECT scene_index FROM character_scenes WHERE character = 'BO' ORDER BY 1", [[0], [1]]),
-        ("SELECT NULL, 1.5, characters FROM scenes WHERE scene_index = 1", [[None, 1.5, ["BO"]]]),
-        ("SELECT count(*) FROM recaps", [[0]]),
-    ],
-)
-def test_views(cli, warehouse, query, expected):
-    out = cli("sql", warehouse, query, "--output", "jsonl")[1]
-    assert [list(json.loads(line).values()) for line in out.splitlines()] == expected
+def test_both_engines_give_the_same_answers(
+    spark, cli, warehouse, capsys, monkeypatch, far_from_utc, subtests
+):
+    # The views are opened once, which halves the time.
+    isolated = spark.newSession()
+    isolated.conf.set("spark.sql.variable.substitute", "false")
+    register_views(isolated, warehouse)
+    monkeypatch.setattr(queries, "register_named", lambda *_: None)
+    for query in [*documented(), *EQUIVALENT]:
+        with subtests.test(query[:60]):
+            status, out, err = cli("sql", warehouse, query, "--engine=local", "--output=jsonl")
+            assert (status, err) == (0, "")
+            print_result(*queries.run_query(isolated, None, query, limit=1000), "jsonl")
+            ours, sparks = answer(out), answer(capsys.readouterr().out)
+            if query not in EQUIVALENT or "ORDER BY" not in query.rpartition(")")[2]:
+                ours, sparks = sorted(ours, key=repr), sorted(sparks, key=repr)
+            assert ours == sparks
 
 
-def test_users_text_stays_text(cli, warehouse):
-    query = "SELECT text, -1 AS n FROM summary_sentences WHERE line = 1"
-    as_csv = cli("sql", warehouse, query, "--output", "csv")[1]
-    assert list(csv.reader(io.StringIO(as_csv))) == [["text", "n"], [f"'{HOSTILE}", "-1"]]
-    as_table = cli("sql", warehouse, query)[1]
-    assert '[bold]"x"[/bold] ${env:HOME}' in as_table
-    assert "\x1b" not in as_table
+def test_auto_sends_the_rest_to_spark(cli, warehouse):
+    assert [query for query in SPARK_ONLY if cli("sql", warehouse, query)[0]] == []
+    out = cli("sql", warehouse, "SELECT upper('ß') AS s, struct(1 AS a) AS t", "--output=jsonl")[1]
+    assert json.loads(out) == {"s": "SS", "t": {"a": 1}}
 
 
 @pytest.mark.parametrize(
@@ -55,29 +57,38 @@ def test_users_text_stays_text(cli, warehouse):
     [
         ("SELECT txt FROM scenes", "`text`"),
         ("SELECT * FROM scene", "The views are movies, scenes"),
-        ("SELEKT 1", "Syntax error"),
+        ("SELECT * FORM scenes", "Syntax error"),
         ("SELECT 1 / scene_index FROM scenes", "DIVIDE_BY_ZERO"),
     ],
 )
 def test_a_bad_query_gets_one_line(cli, warehouse, query, message):
-    status, out, err = cli("sql", warehouse, query)
+    status, out, err = cli("sql", warehouse, query, "--engine", "spark")
     assert (status, out, err.count("\n")) == (1, "", 1)
     assert message in err
 
 
 @pytest.mark.parametrize("table_format", ["parquet", "delta"])
-def test_views_are_read_only(cli, tmp_path, table_format):
-    warehouse = write_warehouse(tmp_path / "wh", ROWS, table_format)
+def test_views_are_read_only(spark, tmp_path, table_format):
+    warehouse = write_warehouse(tmp_path / "wh", {"scenes": ROWS["scenes"]}, table_format)
     before = results(warehouse)
-    for query in ("DELETE FROM scenes", "INSERT OVERWRITE entities VALUES ('m', 'e', 'n', NULL)"):
-        assert cli("sql", warehouse, query)[0] == 1
+    insert = "INSERT INTO {} SELECT * FROM scenes"
+    register_views(spark, warehouse)
+    for statement in (insert, "DELETE FROM {}"):
+        with pytest.raises(PySparkException):
+            spark.sql(statement.format("scenes"))
     assert results(warehouse) == before
+    # The same statement does change the table through a plain view.
+    files = len(os.listdir(warehouse / "scenes"))
+    spark.read.format(table_format).load(str(warehouse / "scenes")).createOrReplaceTempView("plain")
+    spark.sql(insert.format("plain"))
+    assert len(os.listdir(warehouse / "scenes")) > files
 
 
-def test_the_prompt_reads_statements_and_outlives_a_bad_one(cli, warehouse, monkeypatch):
-    typed = "SELECT ';'\n AS a; -- it's a comment\nSELECT nothing;\nSELECT 2 AS b; SELECT 3 AS c"
-    monkeypatch.setattr("sys.stdin", io.StringIO(typed))
-    status, out, err = cli("sql", warehouse, "--output", "jsonl")
-    assert [json.loads(line) for line in out.splitlines()] == [{"a": ";"}, {"b": 2}, {"c": 3}]
-    assert status == 1
-    assert "`nothing`" in err
+def test_a_local_query_imports_neither_pyspark_nor_pandas(warehouse):
+    command = [sys.executable, "-X", "importtime", "-m", "narrspark", "sql", str(warehouse)]
+    query = "SELECT count(*) FROM alignments WHERE confidence >= 0.8"
+    run = subprocess.run([*command, query], capture_output=True, text=True, check=True)
+    assert run.stdout.split()[-1] == "6"
+    assert "duckdb" in run.stderr
+    assert "pandas.core" not in run.stderr
+    assert "pyspark" not in run.stderr

@@ -1,0 +1,40 @@
+"""Java's regular expressions as RE2's, for the part of the syntax that they share."""
+
+import re
+
+from narrspark.sql.values import NeedsSpark, Value, text
+
+_LINE_ENDS = r"\n\r\x{85}\x{2028}\x{2029}"
+_SPACES = r"\t\n\x0b\f\r "
+_PIECE = re.compile(
+    r"""(?: [^\\\[\](){}*+?|^$] | \\[dDwWsSnt] | \\[^\w\n] | \[\^?(?:[^\\\[\]&]|\\[dwnt]|\\\W)+\] )
+        (?: (?:[*+?]|\{\d\d?(?:,\d{0,2})?\}) \?? )?
+      | \((?:\?:)? | \)\?? | \|""",
+    re.VERBOSE,
+)
+_WIDER_IN_JAVA = {".": f"[^{_LINE_ENDS}]", r"\s": f"[{_SPACES}]", r"\S": f"[^{_SPACES}]"}
+
+
+def pattern(value: Value, *, repeated: bool = False, yes_or_no: bool = False) -> str:
+    """The pattern as a DuckDB string.
+
+    One that is `repeated` along a text may not match nothing, where the engines step on
+    differently. Java's `$` also matches before a last line end, which can be imitated only
+    when the answer is `yes_or_no`.
+    """
+    if not isinstance(value.literal, str):
+        raise NeedsSpark("a computed regular expression")
+    body, start, end = value.literal, "", ""
+    if body.startswith("^") and not repeated:
+        body, start = body[1:], "^"
+    if body.endswith("$") and yes_or_no and not re.search(r"\\[nsSWD]|\[\^|[\r\n]", body):
+        body, end = body[:-1], rf"(?:\r\n|[{_LINE_ENDS}])?\z"
+    pieces = _PIECE.findall(body)
+    try:
+        shared = "".join(pieces) == body and not (re.match(body, "") and repeated)
+    except re.error:
+        shared = False
+    if not shared:
+        raise NeedsSpark(f"the regular expression {value.literal!r}")
+    widened = (re.sub(r"^(\.|\\[sS])", lambda m: _WIDER_IN_JAVA[m[0]], piece) for piece in pieces)
+    return text(start + "".join(widened) + end).sql
