@@ -1,12 +1,14 @@
 """One film in plain Python, with no Java, and the settings that the Spark stages take."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from os import PathLike
 from typing import Any
 
-from narrspark.alignment.film import align, passages_to_embed
 from narrspark.alignment.settings import PRESETS, AlignSettings
+from narrspark.alignment.stages import decide, propose, score
 from narrspark.encoders.sentences import encode
+from narrspark.llm.links import film_requests, read_links
 from narrspark.locations import absolute
 from narrspark.recap.settings import PRESETS as RECAP_PRESETS
 from narrspark.recap.settings import RecapSettings
@@ -46,12 +48,25 @@ def align_film(
 ) -> Alignment:
     """Link each sentence of a plot summary to the scenes that it describes.
 
-    `preset` is "paper", "fast", "default" or "accurate". The TOML file `config` changes it, and
+    `preset` is "paper", "fast", "default", "accurate" or "careful". The TOML file `config` changes it, and
     so do `settings`, such as `{"encoder.model": "all-mpnet-base-v2"}`. Raises `InputError` for a
     file that cannot be used, and `UsageError` for bad settings.
     """
     chosen = align_settings(preset, config=config, settings=settings)
     script, summary = FileRef(absolute(script_path)), FileRef(absolute(summary_path))
-    film = load_film(FilmSource("film", "film", script, summary), chosen.limits)
-    texts = [passage.text for passage in passages_to_embed(film, chosen)]
-    return align(film, encode(texts, chosen.encoder) if texts else None, chosen)
+    source = FilmSource("film", "film", script, summary)
+    film = load_film(source, chosen.limits, encoding=chosen.encoding)
+    proposal = propose(film, chosen)
+    texts = [text.text for text in proposal.texts]
+    queries = [text.scene_index is None for text in proposal.texts]
+    vectors = encode(texts, chosen.encoder, queries=queries) if texts else None
+    scores = score(proposal, vectors, chosen)
+    if not chosen.careful:
+        return decide(scores, chosen)
+    from narrspark.llm.client import ask
+
+    requests = film_requests(film, chosen.llm)
+    asked = ask(requests, chosen.llm, None)
+    alignment = decide(scores, chosen, reading=read_links(requests, asked.answers))
+    failures = (f"the language model gave no answer: {why}" for why in set(asked.failures.values()))
+    return replace(alignment, warnings=(*alignment.warnings, *failures))

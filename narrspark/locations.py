@@ -2,6 +2,8 @@
 
 import os
 import re
+import uuid
+from contextlib import suppress
 from functools import cache
 from os import PathLike
 from urllib.parse import unquote
@@ -49,3 +51,36 @@ def _connect(scheme: str, host: str) -> tuple[fs.FileSystem, str]:
         return fs.S3FileSystem(endpoint_override=endpoint, region=region), host
     filesystem, root = fs.FileSystem.from_uri(f"{scheme}://{host}/")
     return filesystem, root
+
+
+def read_file(location: str) -> bytes | None:
+    filesystem, path = locate(location)
+    if filesystem.get_file_info(path).type != fs.FileType.File:
+        return None
+    try:
+        with filesystem.open_input_stream(path) as stream:
+            return bytes(stream.read())
+    except FileNotFoundError:
+        return None
+
+
+def write_file(location: str, content: bytes) -> None:
+    """Replace a file in one step, so that a crash or a full disk leaves the old one."""
+    filesystem, path = locate(location)
+    folder = path.rpartition("/")[0]
+    draft = f"{folder}/.{uuid.uuid4().hex}.tmp"
+    filesystem.create_dir(folder)
+    try:
+        with filesystem.open_output_stream(draft) as stream:
+            stream.write(content)
+        filesystem.move(draft, path)
+    except OSError:
+        with suppress(OSError):
+            filesystem.delete_file(draft)
+        raise
+
+
+def list_folder(location: str) -> list[fs.FileInfo]:
+    """A folder's entries; none if it does not exist."""
+    filesystem, path = locate(location)
+    return list(filesystem.get_file_info(fs.FileSelector(path, allow_not_found=True)))

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from narrspark.errors import UsageError
+from narrspark.locations import absolute
 
 
 class Settings(BaseModel):
@@ -62,6 +63,8 @@ def override(base: S, changes: Mapping[str, Any]) -> S:
         for group in groups:
             target = target[group]
         target[name] = value
+    if values.get("model"):  # workers have another working folder
+        values["model"] = absolute(str(values["model"]))
     try:
         return type(base).model_validate(values)
     except ValidationError as error:

@@ -2,49 +2,58 @@
 
 import argparse
 
-from narrspark.cli.options import add_job_arguments
+from narrspark.cli.options import add_dry_run, add_job_arguments, warm_up_workers
 
-HELP = "Link summary sentences to scenes, for a collection of films."
+HELP = "Link summary sentences to scenes, for a collection of films or series."
 EXAMPLE = "narrspark align films/ --out wh --preset fast"
-PRESET_NAMES = ("paper", "fast", "default", "accurate")
+PRESET_NAMES = ("paper", "fast", "default", "accurate", "careful")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_inputs(parser)
+    add_dry_run(parser)
+
+
+def add_inputs(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "inputs",
         metavar="INPUT",
         nargs="+",
-        help="a film's folder, a folder of them, a ScriptBase checkout or a manifest",
+        help="a film's or series' folder, a folder of them, a ScriptBase checkout or a manifest",
     )
     parser.add_argument("--collection", metavar="NAME", help="put NAME/ before each movie_id")
     add_job_arguments(parser, PRESET_NAMES)
 
 
 def run(args: argparse.Namespace, *, embed_only: bool = False) -> int:
-    from narrspark.alignment.film import prepare
+    warm_up_workers(args, "narrspark.pipeline.films")
     from narrspark.alignment.settings import PRESETS
-    from narrspark.cli.jobs import check_warehouse, conclude, job_settings, print_some, running_job
+    from narrspark.alignment.stages import prepare
+    from narrspark.cli.jobs import check_warehouse, conclude, dry_run, job_settings, running_job
+    from narrspark.pipeline.episodes import EpisodePlan, episode_questions
+    from narrspark.pipeline.films import FilmPlan, film_story, film_titles
+    from narrspark.pipeline.series import series_titles
     from narrspark.sources.films import find_films
-    from narrspark.spark.film_job import FilmJob
+    from narrspark.sources.series import find_series, holds_series
 
     settings, run_settings = job_settings(args, PRESETS)
     check_warehouse(args)
-    sources, unlisted = find_films(args.inputs, collection=args.collection, limits=settings.limits)
-    if sources:
+    films, unlisted = find_films(args.inputs, collection=args.collection, limits=settings.limits)
+    series, unlisted_series = find_series(list(filter(holds_series, args.inputs)))
+    if not embed_only and args.dry_run:
+        questions = [film_story(film, settings).requests for film in films]
+        asked = [*questions, *episode_questions(series, settings)] if settings.careful else []
+        return dry_run(args, run_settings, asked, settings.llm)
+    if films or series:
         prepare(settings)
     with running_job(args, "embed" if embed_only else "align", settings, run_settings) as job:
-        films = FilmJob(job, settings, embed_only=embed_only)
-        films.run(sources, unlisted)
+        job.run(FilmPlan(job, settings, embed_only=embed_only), film_titles(films), unlisted)
+        plan = EpisodePlan(job, settings, embed_only=embed_only)
+        job.run(plan, series_titles(series), unlisted_series)
     counts = job.counts
+    noun = "Films and episodes" if films and series else "Episodes" if series else "Films"
     if embed_only:
-        stored = counts["done"] - counts["embedded"] + counts["unchanged"]
-        return conclude(job, args, f"Films: {counts['embedded']:,} embedded, {stored:,} unchanged")
-    advice = "--collection keeps namesakes apart"
-    print_some(
-        [
-            f"{name} replaces the film from {path}; {advice}"
-            for name, path in films.displaced.items()
-        ]
-    )
+        stored = counts["done"] - counts["embedded"]
+        return conclude(job, args, f"{noun}: {counts['embedded']:,} embedded, {stored:,} unchanged")
     aligned = f"{counts['done']:,} aligned with {counts['links']:,} links"
-    return conclude(job, args, f"Films: {aligned}, {counts['unchanged']:,} unchanged")
+    return conclude(job, args, f"{noun}: {aligned}, {counts['unchanged']:,} unchanged")

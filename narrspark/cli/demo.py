@@ -1,11 +1,12 @@
 """narrspark demo"""
 
 import argparse
+from contextlib import AbstractContextManager, nullcontext
 from importlib.resources import as_file, files
 from pathlib import Path
 
 from narrspark.cli import align, recap
-from narrspark.cli.options import add_spark_arguments
+from narrspark.cli.options import add_spark_arguments, chosen_engine, spark_conf
 from narrspark.errors import UsageError
 
 HELP = "Run both jobs on three short films and a short series, and write a report."
@@ -19,7 +20,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from narrspark.cli.jobs import job_session
     from narrspark.cli.tour import print_tour
     from narrspark.evaluation.links import read_gold
     from narrspark.locations import absolute, is_remote
@@ -28,12 +28,17 @@ def run(args: argparse.Namespace) -> int:
 
     if is_remote(args.out):
         raise UsageError("the demo writes its report into the warehouse, so --out must be local")
-    with as_file(files("narrspark") / "sample") as sample, job_session(args):
-        jobs = {align: [str(sample / "films")], recap: [str(sample / "series"), "--sentences=5"]}
-        for command, arguments in jobs.items():
+    session: AbstractContextManager[object] = nullcontext()
+    if (engine := chosen_engine(args)) == "spark":
+        from narrspark.spark.session import spark_session
+
+        session = spark_session(conf=spark_conf(args), verbose=args.verbose)
+    with as_file(files("narrspark") / "sample") as sample, session:
+        films, series = str(sample / "films"), str(sample / "series")
+        for command, arguments in ((align, [films, series]), (recap, [series, "--clips=4"])):
             parser = argparse.ArgumentParser()
             command.add_arguments(parser)
-            job_args = parser.parse_args([*arguments, f"--out={args.out}"])
+            job_args = parser.parse_args([*arguments, f"--out={args.out}", f"--engine={engine}"])
             job_args.format, job_args.verbose = args.format, args.verbose
             if status := command.run(job_args):
                 return int(status)

@@ -3,26 +3,31 @@
 import argparse
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import Any
 
 from pydantic import create_model
 
-from narrspark.cli.options import spark_conf
+from narrspark.cli.options import chosen_engine, spark_conf
+from narrspark.llm.settings import LlmSettings
 from narrspark.locations import absolute
 from narrspark.output.cells import printable
+from narrspark.pipeline.asking import Answers, Questions, describe, unanswered
+from narrspark.pipeline.engine import Engine
+from narrspark.pipeline.job import Job, map_in_parts
+from narrspark.pipeline.local import local_engine
 from narrspark.pipeline.settings import RunSettings
 from narrspark.settings import S, Settings, choose_preset, override, read_config
-from narrspark.spark.gpus import await_gpus
-from narrspark.spark.job import Job
-from narrspark.spark.session import libraries_for, spark_session
 from narrspark.warehouse.writer import open_writer, planned_manifest
 
-if TYPE_CHECKING:
-    from pyspark.sql import SparkSession
-
 _NOTICES_SHOWN = 20
+_CAVEATS = {
+    "without_summary": "without a summary",
+    "with_warnings": "with warnings",
+    "unanswered": "without the language model's answer",
+}
 
 
 def job_settings(
@@ -43,38 +48,65 @@ def check_warehouse(args: argparse.Namespace) -> None:
     planned_manifest(absolute(args.out), args.format)
 
 
-def job_session(args: argparse.Namespace) -> AbstractContextManager["SparkSession"]:
-    """A session that can write the warehouse `args.out`."""
-    location = absolute(args.out)
-    libraries = libraries_for(location, planned_manifest(location, args.format).format)
-    return spark_session(libraries, conf=spark_conf(args), verbose=args.verbose)
+@contextmanager
+def open_engine(args: argparse.Namespace, run: RunSettings) -> Iterator[Engine]:
+    if chosen_engine(args) == "local":
+        with local_engine(run.workers) as engine:
+            yield engine
+        return
+    from narrspark.spark.engine import SparkEngine
+    from narrspark.spark.gpus import await_gpus
+    from narrspark.spark.session import spark_session
+
+    with spark_session(conf=spark_conf(args), verbose=args.verbose) as spark:
+        await_gpus(spark, seconds=run.gpu_wait_seconds)
+        yield SparkEngine(spark)
 
 
 @contextmanager
 def running_job(
     args: argparse.Namespace, name: str, settings: Settings, run: RunSettings
 ) -> Iterator[Job]:
-    """Start Spark and take the warehouse `args.out`; record the run if the block ends well."""
-    with job_session(args) as spark:
-        await_gpus(spark, seconds=run.gpu_wait_seconds)
-        with open_writer(args.out, args.format) as writer:
-            job = Job(spark, writer, name, settings, run)
-            yield job
-            job.finish()
+    """Start the engine and take the warehouse `args.out`; record the run if the block ends well."""
+    with open_engine(args, run) as engine, open_writer(args.out, args.format) as writer:
+        job = Job(engine, writer, name, settings, run)
+        yield job
+        job.finish()
+
+
+def dry_run(
+    args: argparse.Namespace, run: RunSettings, questions: Sequence[Questions], llm: LlmSettings
+) -> int:
+    """Print what a run would send to the language model. Nothing is sent or written."""
+    if not (questions or args.preset == "careful"):
+        print("This run asks no language model; only --preset careful does.")
+        return 0
+    task = partial(unanswered, Answers(absolute(args.out)), llm, None)
+    with open_engine(args, run) as engine:
+        parts = map_in_parts(engine, run, task, questions, "count tokens")
+    tokens = {key: count for part in parts for key, count in part.items()}
+    print(f"A run would send {describe(tokens)}. Stored answers are not counted.")
+    return 0
 
 
 def conclude(job: Job, args: argparse.Namespace, summary: str) -> int:
-    """Name the rejections, print `summary`, and give the exit status.
+    """Give the notices and rejections, print `summary`, and give the exit status.
 
     A run that counted nothing as "done" or "unchanged" has failed.
     """
+    counts = job.counts
+    print_some(sorted(job.notices, key=lambda notice: notice.startswith("note:")))
     rejected = [f"rejected {rejection.path}: {rejection.reason}" for rejection in job.rejections]
     print_some(rejected, rest=", all in the table `rejections`")
     seconds = (datetime.now(UTC) - job.started_at).total_seconds()
     print(f"{summary}, {len(job.rejections):,} rejected, in {seconds:.0f} s.")
+    if caveats := [f"{counts[name]:,} {text}" for name, text in _CAVEATS.items() if counts[name]]:
+        print(f"Among them: {', '.join(caveats)}.")
+    if tokens := counts["prompt_tokens"] + counts["answer_tokens"]:
+        print(f"The language model counted {tokens:,} tokens.")
     print(f"Warehouse: {args.out} ({job.writer.format})")
-    processed = job.counts["done"] + job.counts["unchanged"]
-    return 1 if not processed or (args.strict and job.rejections) else 0
+    is_incomplete = job.rejections or counts["without_summary"] or counts["unanswered"]
+    return 1 if not counts["done"] + counts["unchanged"] or (args.strict and is_incomplete) else 0
 
 
 def print_some(notices: Sequence[str], *, rest: str = "") -> None:

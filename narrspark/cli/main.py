@@ -5,6 +5,7 @@ It imports what is slow inside `run`, so that `--help` answers at once.
 """
 
 import argparse
+import keyword
 import os
 import sys
 from collections.abc import Sequence
@@ -15,20 +16,20 @@ from narrspark.errors import NarrsparkError, UsageError
 
 COMMANDS = (
     "demo", "align", "embed", "recap", "sql", "parse", "evaluate",
-    "report", "search", "export", "remove", "doctor",
+    "report", "search", "export", "import", "remove", "doctor",
 )  # fmt: skip
 
 
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="narrspark",
-        description="Align screenplays with plot summaries, and pick recaps for series, on Spark.",
+        description="Align screenplays with plot summaries, and pick recaps for series.",
         epilog="example: narrspark demo",
     )
     parser.add_argument("--version", action="version", version=version("narrspark"))
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name in COMMANDS:
-        module = import_module(f"narrspark.cli.{name}")
+        module = import_module(f"narrspark.cli.{name}{'_' * keyword.iskeyword(name)}")
         command = commands.add_parser(
             name,
             help=module.HELP,

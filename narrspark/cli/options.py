@@ -27,9 +27,11 @@ def add_spark_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--verbose", action="store_true", help="show Spark's log")
 
 
-def add_job_arguments(parser: argparse.ArgumentParser, presets: Sequence[str]) -> None:
+def add_job_arguments(
+    parser: argparse.ArgumentParser, presets: Sequence[str], *, needs_out: bool = True
+) -> None:
     parser.add_argument(
-        "--out", metavar="WAREHOUSE", required=True, help="a folder or URI, made if it is new"
+        "--out", metavar="WAREHOUSE", required=needs_out, help="a folder or URI, made if it is new"
     )
     parser.add_argument("--preset", choices=presets, default="default")
     parser.add_argument(
@@ -44,8 +46,28 @@ def add_job_arguments(parser: argparse.ArgumentParser, presets: Sequence[str]) -
         default=[],
         help="one setting, over the preset and the file; may be repeated",
     )
-    parser.add_argument("--strict", action="store_true", help="exit with 1 on any rejection")
+    parser.add_argument(
+        "--strict",
+        action="store_true",
+        help="exit with 1 on any rejection, or missing summary or answer",
+    )
     add_spark_arguments(parser)
+
+
+def add_dry_run(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--dry-run",
+        action="store_true",
+        help="only print the tokens that --preset careful would send; write nothing",
+    )
+
+
+def warm_up_workers(args: argparse.Namespace, module: str) -> None:
+    """Call it before the slow imports, which the local engine's workers then do meanwhile."""
+    if chosen_engine(args) == "local":
+        from narrspark.pipeline.local import warm_up
+
+        warm_up(module)
 
 
 def spark_conf(args: argparse.Namespace) -> dict[str, str]:

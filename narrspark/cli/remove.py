@@ -4,15 +4,19 @@ import argparse
 
 from narrspark.cli.options import add_spark_arguments
 
-HELP = "Delete films or series from every table of a warehouse."
+HELP = "Delete films, series or episodes from every table of a warehouse."
 EXAMPLE = 'narrspark remove wh "The Last Ferry"'
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("out", metavar="WAREHOUSE")
-    parser.add_argument("ids", metavar="ID", nargs="+", help="a movie_id or series_id")
     parser.add_argument(
-        "--kind", choices=("film", "series"), help="needed if a film and a series share an id"
+        "ids", metavar="ID", nargs="+", help="a movie_id, a series_id, or SERIES/EPISODE"
+    )
+    parser.add_argument(
+        "--kind",
+        choices=("film", "series", "episode"),
+        help="needed if a film and a series share an id",
     )
     add_spark_arguments(parser)
     parser.set_defaults(format=None)
@@ -20,14 +24,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from narrspark.cli.jobs import running_job
+    from narrspark.pipeline.removal import deletions, find_titles
     from narrspark.pipeline.settings import RunSettings
     from narrspark.settings import Settings
-    from narrspark.spark.removal import deletions, find_titles
     from narrspark.warehouse.reader import open_warehouse
 
     titles = find_titles(open_warehouse(args.out), args.ids, kind=args.kind)
     with running_job(args, "remove", Settings(), RunSettings()) as job:
-        job.commit(deletions(titles), counts={"removed": len(titles)})
+        job.commit(deletions(job.writer.snapshot, titles))
     for kind, title_id in titles:
         print(f"Removed the {kind} {title_id}.")
     return 0

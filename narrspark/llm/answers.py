@@ -1,7 +1,6 @@
 """Answers kept by their request's key, so that none is paid for twice."""
 
 import hashlib
-import uuid
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -10,7 +9,7 @@ from pyarrow import fs
 from narrspark.llm.protocol import BadAnswer, check_answer
 from narrspark.llm.requests import Request
 from narrspark.llm.settings import LlmSettings
-from narrspark.locations import locate
+from narrspark.locations import locate, write_file
 
 _IMPORTED = "imported.json"
 
@@ -39,12 +38,7 @@ class AnswerStore:
     def put(self, request: Request, answer: str, llm: LlmSettings | None) -> None:
         """Without `llm` it is an imported answer. Raises BadAnswer unless it fits the schema."""
         content = check_answer(request, answer).encode()
-        filesystem, folder = locate(f"{self.folder}/{request.key}")
-        draft = f"{folder}/.{uuid.uuid4().hex}.tmp"
-        filesystem.create_dir(folder)
-        with filesystem.open_output_stream(draft) as stream:
-            stream.write(content)
-        filesystem.move(draft, f"{folder}/{_file_name(llm) if llm else _IMPORTED}")
+        write_file(f"{self.folder}/{request.key}/{_file_name(llm) if llm else _IMPORTED}", content)
 
 
 def _file_name(llm: LlmSettings) -> str:

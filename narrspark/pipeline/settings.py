@@ -10,5 +10,7 @@ class RunSettings(Settings):
     """Films in one commit. 0 means 100 for each core, and at most 2,000."""
     partitions: int = Field(default=0, ge=0)
     """Tasks in one stage. 0 means four for each core."""
+    workers: int = Field(default=0, ge=0)
+    """Processes of the local engine. 0 means one for each core."""
     gpu_wait_seconds: float = Field(default=120, gt=0)
     """How long a cluster manager may take to start the first GPU executor."""

@@ -9,30 +9,30 @@ from pydantic import TypeAdapter
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
-from narrspark.alignment.film import align, passages_to_embed
 from narrspark.alignment.settings import AlignSettings
+from narrspark.alignment.stages import decide, propose, score
 from narrspark.errors import UsageError
 from narrspark.formats.limits import Limits
 from narrspark.locations import absolute
+from narrspark.pipeline.vectors import unpack
 from narrspark.records import Film, Rejection
 from narrspark.sources.files import FileRef
-from narrspark.sources.films import FilmSource, film_digest, film_paths, find_films, load_film
-from narrspark.spark.embedding import embed_texts, unpack_vectors
+from narrspark.sources.films import FilmSource, film_paths, find_films, load_film
+from narrspark.spark.embedding import embed_texts
 from narrspark.spark.gpus import task_device
 from narrspark.spark.table_io import frame
-from narrspark.spark.tasks import REJECTION, map_rows, or_rejection
+from narrspark.spark.tasks import CAREFUL_NEEDS_A_JOB, REJECTION, map_rows, or_rejection
 from narrspark.warehouse.rows import Row, film_rows
 from narrspark.warehouse.tables import FILM_TABLES
 
 _TEXT = pa.string()
 _LISTED = pa.schema({"movie_id": _TEXT, "source": _TEXT, "rejection": REJECTION})
-_DIGESTED = pa.schema({"movie_id": _TEXT, "digest": _TEXT, "rejection": REJECTION})
 _PARSED = pa.schema(
     [
         *_LISTED,
         ("film", pa.binary()),
         ("texts", pa.list_(_TEXT)),
-        ("scene_indexes", pa.list_(pa.int32())),
+        ("queries", pa.list_(pa.bool_())),
     ]
 )
 _ALIGNED = pa.schema(
@@ -64,17 +64,6 @@ def source_frame(
     return frame(spark, _LISTED, rows)
 
 
-def digest_films(films: DataFrame, limits: Limits) -> DataFrame:
-    """A hash of each film's files, in `digest`."""
-
-    def digest(row: Row) -> Row:
-        source = _SOURCE.validate_json(row["source"])
-        found = or_rejection(lambda: {"digest": film_digest(source, limits)}, str(source.script))
-        return {**row, **found}
-
-    return map_rows(films, digest, _DIGESTED)
-
-
 def parse_films(films: DataFrame, settings: AlignSettings) -> DataFrame:
     """Read `list_films`' rows, or your own with `movie_id`, `script_path` and `summary_path`."""
     if "source" not in films.columns:
@@ -84,20 +73,20 @@ def parse_films(films: DataFrame, settings: AlignSettings) -> DataFrame:
         films = films.select(*(F.col(name).cast("string") for name in columns))
 
     def read(source: FilmSource) -> Row:
-        film = load_film(source, settings.limits)
-        passages = passages_to_embed(film, settings)
+        film = load_film(source, settings.limits, encoding=settings.encoding)
+        passages = propose(film, settings).texts if settings.needs_vectors else []
         return {
             "source": _SOURCE.dump_json(source),
             "film": _FILM.dump_json(film),
             "texts": [passage.text for passage in passages],
-            "scene_indexes": [passage.scene_index for passage in passages],
+            "queries": [passage.scene_index is None for passage in passages],
         }
 
     def parse(row: Row) -> Row:
         if row.get("rejection"):
             return row
         source = _source_of(row)
-        return {**row, **or_rejection(lambda: read(source), str(source.script))}
+        return {**row, **or_rejection(lambda: read(source), source.path)}
 
     return map_rows(films, parse, _PARSED)
 
@@ -111,19 +100,19 @@ def align_films(embedded: DataFrame, settings: AlignSettings) -> DataFrame:
     """Solve each film. Its rows for each table come back in a column of that table's name."""
 
     def solve(row: Row, source: FilmSource) -> Row:
-        vectors = unpack_vectors(row["vectors"], row["text_count"])
-        alignment = align(_FILM.validate_json(row["film"]), vectors, settings, task_device())
-        script, summary = film_paths(source)
-        return film_rows(
-            source.movie_id, alignment, title=source.title, script_path=script, summary_path=summary
-        )
+        proposal = propose(_FILM.validate_json(row["film"]), settings)
+        vectors = unpack(row["vectors"], row["text_count"])
+        alignment = decide(score(proposal, vectors, settings, task_device()), settings)
+        return film_rows(source.movie_id, alignment, title=source.title, **film_paths(source))
 
     def align_row(row: Row) -> Row:
         if row["rejection"]:
             return row
         source = _source_of(row)
-        return {**row, **or_rejection(lambda: solve(row, source), str(source.script))}
+        return {**row, **or_rejection(lambda: solve(row, source), source.path)}
 
+    if settings.careful:
+        raise UsageError(CAREFUL_NEEDS_A_JOB)
     if "vectors" not in embedded.columns:
         raise UsageError("align_films takes the result of embed_films")
     text_count = F.size("texts").alias("text_count")
@@ -141,5 +130,6 @@ def film_tables(aligned: DataFrame) -> dict[str, DataFrame]:
 def _source_of(row: Row) -> FilmSource:
     if "source" in row:
         return _SOURCE.validate_json(row["source"])
-    script, summary = (FileRef(row[name] or "") for name in ("script_path", "summary_path"))
+    script = FileRef(row["script_path"] or "")
+    summary = FileRef(row["summary_path"]) if row["summary_path"] else None
     return FilmSource(row["movie_id"], row["movie_id"], script, summary)

@@ -11,6 +11,7 @@ from narrspark.recap.settings import RecapSettings
 from narrspark.sources.series import find_series
 from narrspark.spark import series_steps as steps
 from narrspark.spark.embedding import embed_texts
+from narrspark.spark.tasks import CAREFUL_NEEDS_A_JOB
 from narrspark.warehouse.tables import EPISODES, RECAPS
 
 
@@ -43,6 +44,8 @@ def embed_episodes(parsed: DataFrame, settings: RecapSettings) -> DataFrame:
 
 def recap_series(embedded: DataFrame, settings: RecapSettings) -> DataFrame:
     """Pick the recaps. TREM learns W during this call, so persist `embedded` first for it."""
+    if settings.careful:
+        raise UsageError(CAREFUL_NEEDS_A_JOB)
     if not {"brief", "vectors"} <= set(embedded.columns):
         raise UsageError("recap_series takes the result of embed_episodes")
     return steps.recap_episodes(embedded, settings, steps.learn_matrices(embedded, settings))

@@ -1,4 +1,4 @@
-"""The steps that the series job and the public stages are made of, a row an episode."""
+"""The steps that the public stages for series are made of, a row an episode."""
 
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -9,11 +9,12 @@ from operator import add, itemgetter
 
 import pyarrow as pa
 from pydantic import TypeAdapter
-from pyspark.sql import Column, DataFrame, SparkSession
+from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 
-from narrspark.formats.limits import Limits
+from narrspark.pipeline.series import episode_row
+from narrspark.pipeline.vectors import unpack
 from narrspark.recap.briefs import Brief, brief_episodes
 from narrspark.recap.methods import make_recap
 from narrspark.recap.paper.reconstruction import (
@@ -28,8 +29,7 @@ from narrspark.recap.series import description_pair
 from narrspark.recap.settings import RecapSettings
 from narrspark.records import Episode
 from narrspark.sources.series import EpisodeSource
-from narrspark.sources.series_episodes import episode_digest, load_episode, unused_files
-from narrspark.spark.embedding import unpack_vectors
+from narrspark.sources.series_episodes import load_episode
 from narrspark.spark.table_io import frame
 from narrspark.spark.tasks import REJECTION, map_rows, or_rejection
 from narrspark.warehouse.rows import Row
@@ -37,15 +37,13 @@ from narrspark.warehouse.tables import EPISODES, RECAPS
 
 _TEXT, _INT, _BYTES = pa.string(), pa.int32(), pa.binary()
 _LISTED = pa.schema({"series_id": _TEXT, "episode_id": _TEXT, "position": _INT, "source": _TEXT})
-_DIGESTED = pa.schema({"series_id": _TEXT, "episode_id": _TEXT, "digest": _TEXT})
-_PARSED = pa.schema([*_LISTED, ("parse_key", _TEXT), ("content", _BYTES)])
+_PARSED = pa.schema([*_LISTED, ("content", _BYTES)])
 _BRIEFED = pa.schema(
     [
         *_LISTED,
         ("previous_position", _INT),
         ("brief", _BYTES),
         ("texts", pa.list_(_TEXT)),
-        ("scene_indexes", pa.list_(_INT)),
     ]
 )
 _SUMS = pa.schema({"sums": _BYTES})
@@ -66,22 +64,12 @@ def episode_frame(spark: SparkSession, sources: Sequence[EpisodeSource]) -> Data
     return frame(spark, pa.schema([*_LISTED, ("aired", pa.bool_())]), rows)
 
 
-def digest_episodes(episodes: DataFrame, limits: Limits) -> DataFrame:
-    """A hash of each episode's files, in `digest`."""
-    return map_rows(
-        episodes,
-        lambda row: {**row, "digest": episode_digest(_SOURCE.validate_json(row["source"]), limits)},
-        _DIGESTED,
-    )
-
-
 def parse_episodes(episodes: DataFrame, settings: RecapSettings) -> DataFrame:
-    """Read `episode_frame`'s rows into `content`, where they have none yet."""
+    """Read `episode_frame`'s rows into `content`."""
 
     def parse(row: Row) -> Row:
-        if row.get("content"):
-            return row
-        episode = load_episode(_SOURCE.validate_json(row["source"]), settings.limits)
+        source = _SOURCE.validate_json(row["source"])
+        episode = load_episode(source, settings.limits, encoding=settings.encoding)
         return {**row, "content": zlib.compress(_EPISODE.dump_json(episode))}
 
     return map_rows(episodes, parse, _PARSED)
@@ -100,7 +88,7 @@ def brief_series(parsed: DataFrame, settings: RecapSettings) -> DataFrame:
                 texts = texts_to_embed(brief.episode, settings)
                 row["previous_position"] = brief.previous.position if brief.previous else None
                 row["brief"] = _BRIEF.dump_json(brief)
-                row |= {"texts": texts, "scene_indexes": [None] * len(texts)}
+                row["texts"] = texts
                 yield pa.RecordBatch.from_pylist([row], schema=_BRIEFED)
 
     in_order = spread(parsed, "series_id").sortWithinPartitions("series_id", "position")
@@ -128,10 +116,8 @@ def recap_episodes(
     episodes: DataFrame,
     settings: RecapSettings,
     matrices: Mapping[str, Reconstruction],
-    *,
-    only: Column | None = None,
 ) -> DataFrame:
-    """Solve each episode, or `only` some. Its rows come back in a column for each table."""
+    """Solve each episode. Its rows come back in a column for each table."""
     if settings.embeds:
         episodes = _with_previous(episodes)
     shared = episodes.sparkSession.sparkContext.broadcast(dict(matrices))
@@ -142,24 +128,22 @@ def recap_episodes(
         recap = make_recap(brief, settings, _embeddings(row), learned.matrix if learned else None)
         ids = {"series_id": source.series_id, "episode_id": source.episode_id}
         picks = [{**ids, **asdict(pick)} for pick in recap.picks]
-        return {EPISODES.name: episode_row(source, recap.warnings), RECAPS.name: picks}
+        return {
+            EPISODES.name: _episode_row(source, brief.episode, recap.warnings),
+            RECAPS.name: picks,
+        }
 
     def solve_row(row: Row) -> Row:
         source = _SOURCE.validate_json(row["source"])
-        unsolved = {**row, EPISODES.name: episode_row(source, source.warnings), RECAPS.name: []}
+        unsolved = {**row, EPISODES.name: episode_row(source, {}), RECAPS.name: []}
         path = str(next(iter(source.files.values()), source.episode_id))
         return unsolved | or_rejection(lambda: solve(row, source), path)
 
-    return map_rows(episodes if only is None else episodes.where(only), solve_row, _RECAPPED)
+    return map_rows(episodes, solve_row, _RECAPPED)
 
 
-def episode_row(source: EpisodeSource, warnings: Sequence[str]) -> Row:
-    """A row of `episodes`. A file that was not used has no path."""
-    unused = unused_files(source, warnings)
-    paths = {f"{kind}_path": str(ref) for kind, ref in source.files.items() if kind not in unused}
-    known = {"series_id": source.series_id, "episode_id": source.episode_id, **paths}
-    blank = dict.fromkeys(EPISODES.schema.names)
-    return {**blank, **known, "position": source.position, "warnings": list(warnings)}
+def _episode_row(source: EpisodeSource, episode: Episode, warnings: Sequence[str]) -> Row:
+    return {**episode_row(source, episode.unused), "warnings": list(warnings)}
 
 
 def _learn(pairs: DataFrame, dimensions: int, settings: RecapSettings) -> Reconstruction | None:
@@ -193,7 +177,7 @@ def _with_previous(embedded: DataFrame) -> DataFrame:
 def _embeddings(row: Row) -> tuple[Embedding, Embedding]:
     def by_text(prefix: str) -> Embedding:
         texts = row.get(f"{prefix}texts") or ()
-        vectors = unpack_vectors(row.get(f"{prefix}vectors"), len(texts))
+        vectors = unpack(row.get(f"{prefix}vectors"), len(texts))
         return {} if vectors is None else dict(zip(texts, vectors, strict=True))
 
     return by_text("previous_"), by_text("")

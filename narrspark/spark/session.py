@@ -27,9 +27,6 @@ _DEFAULTS = {
     "spark.ui.showConsoleProgress": "false",
     "spark.sql.catalogImplementation": "in-memory",
     "spark.sql.session.timeZone": "UTC",
-    # A row of vectors can hold megabytes, and Parquet would buffer a hundred before it looks.
-    "spark.hadoop.parquet.page.size.row.check.min": "1",
-    "spark.hadoop.parquet.block.size": str(32 * 2**20),
     # Reading call stacks for error messages triples the cost of building a plan.
     "spark.python.sql.dataFrameDebugging.enabled": "false",
 }

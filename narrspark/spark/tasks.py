@@ -6,10 +6,14 @@ import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql.pandas.types import from_arrow_schema
 
-from narrspark.errors import InputError, NarrsparkError
+from narrspark.errors import InputError
+from narrspark.pipeline.outcome import as_input_fault
 from narrspark.warehouse.rows import Row
 
 REJECTION = pa.struct({"path": pa.string(), "reason": pa.string()})
+CAREFUL_NEEDS_A_JOB = (
+    "the DataFrame stages ask no language model: a job does, and stores its answers"
+)
 
 
 def map_rows(rows: DataFrame, convert: Callable[[Row], Row], schema: pa.Schema) -> DataFrame:
@@ -25,16 +29,8 @@ def map_rows(rows: DataFrame, convert: Callable[[Row], Row], schema: pa.Schema) 
 
 
 def or_rejection(work: Callable[[], Row], path: str) -> Row:
-    """`work`'s columns, or a `rejection` column if the input at `path` defeats it.
-
-    A fault of the set-up, such as a missing model, is no fault of the input and stops the job.
-    """
+    """`work`'s columns, or a `rejection` column if the input at `path` defeats it."""
     try:
-        return work()
+        return as_input_fault(work, path)
     except InputError as error:
         return {"rejection": {"path": error.path, "reason": error.reason}}
-    except (NarrsparkError, ImportError):
-        raise
-    except Exception as error:
-        reason = f"unexpected {type(error).__name__}: {error}"
-        return {"rejection": {"path": path, "reason": reason}}

@@ -17,8 +17,8 @@ import psutil
 from pyarrow.fs import FileInfo
 
 from narrspark.errors import NarrsparkError
-from narrspark.locations import locate
-from narrspark.warehouse.manifest import OWN_FOLDER, list_folder, read_file, write_file
+from narrspark.locations import list_folder, locate, read_file, write_file
+from narrspark.warehouse.manifest import OWN_FOLDER
 
 RENEW_SECONDS = 15
 EXPIRY_SECONDS = 120

@@ -1,16 +1,14 @@
 """The file that marks a folder as a warehouse, and says which state of its tables counts."""
 
 import json
-import uuid
-from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from typing import Literal
 
-from pyarrow.fs import FileInfo, FileSelector, FileType
+from pyarrow.fs import FileType
 
 from narrspark.errors import NarrsparkError
-from narrspark.locations import locate
-from narrspark.warehouse.tables import FORMAT_VERSION
+from narrspark.locations import locate, read_file, write_file
+from narrspark.warehouse.tables import FIRST_TABLES, FORMAT_VERSION
 
 TableFormat = Literal["delta", "parquet"]
 State = int | list[str]
@@ -24,13 +22,15 @@ _MANIFEST = f"{OWN_FOLDER}/manifest.json"
 class Manifest:
     """While a commit is under way, or after it was cut short, `pinned` holds the valid states.
 
-    `generation` rises with every rewrite, so a reader can tell that a writer passed by.
+    `committed` holds what the last commit left, by which later damage shows. `generation` rises
+    with every rewrite, so a reader can tell that a writer passed by.
     """
 
     format: TableFormat
     generation: int = 0
     pinned: dict[str, State] = field(default_factory=dict)
     format_version: int = FORMAT_VERSION
+    committed: dict[str, State] = field(default_factory=dict)
 
 
 def read_manifest(location: str) -> Manifest | None:
@@ -39,6 +39,11 @@ def read_manifest(location: str) -> Manifest | None:
     try:
         content = read_file(path)
         if content is None:
+            if _has_tables(location):
+                raise NarrsparkError(
+                    f"{location} is damaged: it has a warehouse's tables, but {_MANIFEST} is "
+                    "missing. Restore it from a copy, or write a new warehouse"
+                )
             return None
         values = json.loads(content)
         if values["format_version"] > FORMAT_VERSION:
@@ -53,6 +58,12 @@ def read_manifest(location: str) -> Manifest | None:
         raise NarrsparkError(f"{path} is damaged ({error}); restore it from a copy") from error
 
 
+def _has_tables(location: str) -> bool:
+    filesystem, path = locate(location)
+    folders = filesystem.get_file_info([f"{path}/{name}" for name in FIRST_TABLES])
+    return sum(folder.type == FileType.Directory for folder in folders) > len(folders) / 2
+
+
 def require_manifest(location: str) -> Manifest:
     manifest = read_manifest(location)
     if manifest is None:
@@ -63,37 +74,7 @@ def require_manifest(location: str) -> Manifest:
 
 
 def write_manifest(location: str, manifest: Manifest) -> None:
-    write_file(f"{location}/{_MANIFEST}", json.dumps(asdict(manifest), indent=1).encode())
-
-
-def read_file(location: str) -> bytes | None:
-    filesystem, path = locate(location)
-    if filesystem.get_file_info(path).type != FileType.File:
-        return None
-    try:
-        with filesystem.open_input_stream(path) as stream:
-            return bytes(stream.read())
-    except FileNotFoundError:
-        return None
-
-
-def write_file(location: str, content: bytes) -> None:
-    """Replace a file in one step, so that a crash or a full disk leaves the old one."""
-    filesystem, path = locate(location)
-    folder = path.rpartition("/")[0]
-    draft = f"{folder}/.{uuid.uuid4().hex}.tmp"
-    filesystem.create_dir(folder)
-    try:
-        with filesystem.open_output_stream(draft) as stream:
-            stream.write(content)
-        filesystem.move(draft, path)
-    except OSError:
-        with suppress(OSError):
-            filesystem.delete_file(draft)
-        raise
-
-
-def list_folder(location: str) -> list[FileInfo]:
-    """A folder's entries; none if it does not exist."""
-    filesystem, path = locate(location)
-    return list(filesystem.get_file_info(FileSelector(path, allow_not_found=True)))
+    values = asdict(manifest)
+    if manifest.format_version == 1:  # its own release still reads it until it is migrated
+        del values["committed"]
+    write_file(f"{location}/{_MANIFEST}", json.dumps(values, indent=1).encode())

@@ -14,11 +14,12 @@ Rows = dict[str, list[Row]]
 
 def film_rows(movie_id: str, alignment: Alignment, **head: Any) -> Rows:
     """`head` fills further columns of `movies`, such as its paths."""
-    tables = {
-        **_text_rows(FILM, alignment.scenes),
-        **link_rows(FILM, alignment, {"title": movie_id, **head}),
-    }
-    return with_ids({"movie_id": movie_id}, tables)
+    links = link_rows(FILM, alignment, {"title": movie_id, **head})
+    return film_text_rows(movie_id, alignment.scenes) | with_ids({"movie_id": movie_id}, links)
+
+
+def film_text_rows(movie_id: str, scenes: Sequence[Scene]) -> Rows:
+    return with_ids({"movie_id": movie_id}, _text_rows(FILM, scenes))
 
 
 def episode_text_rows(series_id: str, episode: Episode, scenes: Sequence[Scene]) -> Rows:

@@ -1,23 +1,30 @@
 """What differs between a Delta table and a folder of Parquet files, behind one interface."""
 
+import json
 import os
+import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import unquote
 
 import pyarrow as pa
-import pyarrow.dataset as ds
 import pyarrow.parquet as pq
-from deltalake import DeltaTable
-from deltalake.exceptions import DeltaError
-from pyarrow.fs import FileType, SubTreeFileSystem
+from pyarrow.fs import FileType
 
 from narrspark.errors import NarrsparkError
-from narrspark.locations import is_remote, locate
-from narrspark.warehouse.manifest import State, TableFormat, list_folder, write_file
+from narrspark.locations import is_remote, list_folder, locate, write_file
+from narrspark.warehouse.data_files import DataFile
+from narrspark.warehouse.manifest import State, TableFormat
 from narrspark.warehouse.tables import Table
+
+if TYPE_CHECKING:
+    from deltalake import DeltaTable
+
+SCHEMA_FILE = "part-schema.parquet"
 
 
 @dataclass(frozen=True)
@@ -34,7 +41,20 @@ class Storage(ABC):
         """The latest state on disk; None if the table does not exist."""
 
     @abstractmethod
-    def dataset(self, state: State) -> ds.FileSystemDataset: ...
+    def files(self, state: State) -> list[str]:
+        """The names of the data files that make up `state`."""
+
+    @abstractmethod
+    def lacks(self, state: State, committed: State) -> str | None:
+        """The first file of the state `committed` that is gone from the latest `state`."""
+
+    @abstractmethod
+    def change(self, state: State, added: Sequence[DataFile], removed: Collection[str]) -> State:
+        """The state after `state` with these files, which lie in the folder, added and removed."""
+
+    @abstractmethod
+    def widen(self, state: State) -> State:
+        """Declare the columns that a table of an older format lacks."""
 
     @abstractmethod
     def settle(self, state: State) -> None:
@@ -42,9 +62,11 @@ class Storage(ABC):
 
 
 class DeltaStorage(Storage):
-    """Spark writes the rows. Reading and undoing go through delta-rs, which needs no JVM."""
+    """delta-rs keeps the log, which needs no JVM. The data files are our own."""
 
     def create(self) -> None:
+        from deltalake import DeltaTable
+
         with self._explained():
             DeltaTable.create(self._uri(), self.table.schema, storage_options=_storage_options())
 
@@ -53,26 +75,74 @@ class DeltaStorage(Storage):
         stems = (name.removesuffix(".json") for name in names)
         return max((int(stem) for stem in stems if stem.isdigit()), default=None)
 
-    def dataset(self, state: State) -> ds.FileSystemDataset:
+    def files(self, state: State) -> list[str]:
         assert isinstance(state, int)
-        filesystem, path = locate(self.location)
         with self._explained():
-            table = DeltaTable(self._uri(), version=state, storage_options=_storage_options())
-            return table.to_pyarrow_dataset(
-                filesystem=SubTreeFileSystem(path, filesystem), schema=self.table.schema
+            table = self._open(state)
+            if {"deletionVectors", "columnMapping"} & set(table.protocol().reader_features or ()):
+                raise NarrsparkError(
+                    f"{self.location} uses deletion vectors or column mapping; turn them off"
+                )
+            return [unquote(uri.rpartition("/")[2]) for uri in table.file_uris()]
+
+    def lacks(self, state: State, committed: State) -> str | None:
+        assert isinstance(state, int) and isinstance(committed, int)
+        return f"_delta_log/{state + 1:020}.json" if state < committed else None
+
+    def change(self, state: State, added: Sequence[DataFile], removed: Collection[str]) -> State:
+        from deltalake.transaction import AddAction, PostCommitHookProperties, RemoveAction
+
+        now = round(time.time() * 1000)
+        actions: list[AddAction | RemoveAction] = [
+            AddAction(f.name, f.size, {}, now, True, json.dumps({"numRecords": f.row_count}))
+            for f in added
+        ]
+        actions += [RemoveAction(name, True, now) for name in removed]
+        with self._explained():
+            table = self._open()
+            table.create_write_transaction(
+                actions,
+                "append",
+                table.schema(),
+                # Cleaning the log now could delete the version that a crash must go back to.
+                post_commithook_properties=PostCommitHookProperties(cleanup_expired_logs=False),
             )
+        return self._latest()
+
+    def widen(self, state: State) -> State:
+        from deltalake import Schema
+
+        with self._explained():
+            table = self._open()
+            present = {field.name for field in table.schema().fields}
+            fields = Schema.from_arrow(self.table.schema).fields
+            if new := [field for field in fields if field.name not in present]:
+                table.alter.add_columns(new)
+        return self._latest()
 
     def settle(self, state: State) -> None:
         assert isinstance(state, int)
         if self.state() != state:
             with self._explained():
-                DeltaTable(self._uri(), storage_options=_storage_options()).restore(state)
+                self._open().restore(state)
+
+    def _latest(self) -> State:
+        state = self.state()
+        assert state is not None
+        return state
+
+    def _open(self, version: int | None = None) -> "DeltaTable":
+        from deltalake import DeltaTable
+
+        return DeltaTable(self._uri(), version=version, storage_options=_storage_options())
 
     def _uri(self) -> str:
         return self.location if is_remote(self.location) else Path(self.location).as_uri()
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
+        from deltalake.exceptions import DeltaError
+
         try:
             yield
         except DeltaError as error:
@@ -84,28 +154,33 @@ class ParquetStorage(Storage):
         """A file with no rows stays for good, so that readers always find the schema."""
         buffer = pa.BufferOutputStream()
         pq.write_table(self.table.schema.empty_table(), buffer)
-        write_file(f"{self.location}/part-schema.parquet", buffer.getvalue().to_pybytes())
+        write_file(f"{self.location}/{SCHEMA_FILE}", buffer.getvalue().to_pybytes())
 
     def state(self) -> State | None:
         names = (entry.base_name for entry in list_folder(self.location))
         return sorted(filter(_is_part, names)) or None
 
-    def dataset(self, state: State) -> ds.FileSystemDataset:
+    def files(self, state: State) -> list[str]:
         assert isinstance(state, list)
-        filesystem, path = locate(self.location)
-        return ds.FileSystemDataset.from_paths(
-            state,
-            schema=self.table.schema,
-            format=ds.ParquetFileFormat(),
-            filesystem=SubTreeFileSystem(path, filesystem),
-        )
+        return [name for name in state if name != SCHEMA_FILE]
+
+    def lacks(self, state: State, committed: State) -> str | None:
+        return min(set(self.files(committed)) - set(self.files(state)), default=None)
+
+    def change(self, state: State, added: Sequence[DataFile], removed: Collection[str]) -> State:
+        assert isinstance(state, list)
+        return sorted({*state, *(file.name for file in added)} - set(removed))
+
+    def widen(self, state: State) -> State:
+        self.create()
+        return state
 
     def settle(self, state: State) -> None:
         assert isinstance(state, list)
         filesystem, _ = locate(self.location)
         kept = set(state)
         for entry in list_folder(self.location):
-            # Hadoop keeps a checksum named .FILE.crc beside each local file.
+            # In format 1 Hadoop wrote the files, each local one with a checksum named .FILE.crc.
             part = entry.base_name.removeprefix(".").removesuffix(".crc")
             if entry.type == FileType.Directory and entry.base_name == "_temporary":
                 filesystem.delete_dir(entry.path)

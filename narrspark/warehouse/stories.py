@@ -2,19 +2,21 @@
 
 import difflib
 import unicodedata
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from operator import itemgetter
 
 import pyarrow as pa
 import pyarrow.dataset as ds
 
 from narrspark.errors import NarrsparkError
+from narrspark.records import Element, Film, Scene, Sentence
 from narrspark.warehouse.reader import Snapshot
 from narrspark.warehouse.rows import Row
 from narrspark.warehouse.spool import spooled
-from narrspark.warehouse.tables import EPISODE, FILM, StoryTables
+from narrspark.warehouse.tables import EPISODE, FILM, StoryTables, tables_of
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ class StoredStory:
 
     @property
     def tables(self) -> StoryTables:
-        return FILM if "movie_id" in self.head else EPISODE
+        return tables_of(self.head)
 
     @property
     def ids(self) -> dict[str, str]:
@@ -43,6 +45,26 @@ class StoredStory:
     def story_id(self) -> str:
         """The movie_id, or SERIES/EPISODE."""
         return "/".join(self.ids.values())
+
+    def film(self) -> Film:
+        """The record that was aligned. It needs `lines`."""
+        elements = defaultdict(list)
+        for line in self.lines:
+            row = {**line, "kind": "action"} if line["kind"] == "description" else line
+            elements[line["scene_index"]].append(Element(**_fields(Element, row)))
+        return Film(
+            tuple(
+                Scene(**_fields(Scene, row), elements=tuple(elements[row["scene_index"]]))
+                for row in self.scenes
+            ),
+            tuple(Sentence(**_fields(Sentence, row)) for row in self.sentences),
+            tuple(self.head["reader_warnings"] or ()),
+            kind="film" if self.tables is FILM else "episode",
+        )
+
+
+def _fields(record: type, row: Row) -> Row:
+    return {f.name: row[f.name] for f in fields(record) if f.name in row}
 
 
 def stored_films(

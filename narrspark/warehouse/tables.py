@@ -1,6 +1,8 @@
 """The warehouse's tables. docs/tables.md describes each column."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import pyarrow as pa
 
@@ -13,11 +15,17 @@ _TIME = pa.timestamp("us", tz="UTC")
 
 @dataclass(frozen=True)
 class Table:
-    """Rows are replaced together for each value of the `key` column."""
+    """`key` is the column that names a row's title, owner or run."""
 
     name: str
     key: str
     schema: pa.Schema
+
+    @property
+    def key_columns(self) -> tuple[str, ...]:
+        """Rows are replaced together for each value of these."""
+        by_episode = self.key == "series_id" and "episode_id" in self.schema.names
+        return (self.key, "episode_id") if by_episode else (self.key,)
 
 
 def _table(name: str, /, **columns: pa.DataType) -> Table:
@@ -148,7 +156,11 @@ RECAPS = _table(
     time_estimated=_FLAG,
 )
 EPISODE_TEXTS = _table(
-    "episode_texts", series_id=_TEXT, episode_id=_TEXT, parse_key=_TEXT, content=pa.binary()
+    "episode_texts",
+    **_EPISODE,
+    parse_key=_TEXT,
+    content=pa.binary(),
+    outline=_TEXT,
 )
 RECONSTRUCTIONS = _table(
     "reconstructions",
@@ -204,6 +216,11 @@ SERIES_TABLES = (
 )
 OWNED_TABLES = (EMBEDDINGS, CORRECTIONS, REJECTIONS)
 TABLES = {table.name: table for table in (*FILM_TABLES, *SERIES_TABLES, *OWNED_TABLES, RUNS)}
+FIRST_TABLES = (
+    "movies", "scenes", "summary_sentences", "entities", "alignments", "episodes", "recaps",
+    "episode_texts", "reconstructions", "embeddings", "rejections", "runs",
+)  # fmt: skip
+"""The tables of format 1, which every warehouse has."""
 
 
 @dataclass(frozen=True)
@@ -229,6 +246,17 @@ EPISODE = StoryTables(
     EPISODE_SENTENCES,
     EPISODE_ALIGNMENTS,
 )
+
+
+def tables_of(row: Mapping[str, Any]) -> StoryTables:
+    """By the ids that the row has."""
+    return FILM if row.get("movie_id") is not None else EPISODE
+
+
+def owner_of(row: Mapping[str, Any]) -> str:
+    if tables_of(row) is FILM:
+        return film_owner(row["movie_id"])
+    return episode_owner(row["series_id"], row["episode_id"])
 
 
 def film_owner(movie_id: str) -> str:

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -11,9 +12,9 @@ from deltalake import DeltaTable
 from narrspark.errors import NarrsparkError, UsageError
 from narrspark.warehouse import lease, reader, writer
 from narrspark.warehouse.reader import open_warehouse
-from narrspark.warehouse.tables import ALIGNMENTS, MOVIES, TABLES
+from narrspark.warehouse.tables import ALIGNMENTS, TABLES
 from narrspark.warehouse.writer import open_writer
-from tests.warehouses import append_rows, write_warehouse
+from tests.warehouses import staged, write_warehouse
 
 FORMATS = ("parquet", "delta")
 OLD = {"movies": [{"movie_id": "old"}], "alignments": [{"movie_id": "old"}]}
@@ -38,21 +39,26 @@ def seen_from_outside(path, table_format):
 
 
 def replace_old_with_new(path, after_each_table=lambda: None):
-    with open_writer(str(path)) as open_, open_.commit([MOVIES, ALIGNMENTS]) as superseded:
-        for table in (MOVIES, ALIGNMENTS):
-            superseded.update(open_.files_holding(table, {"old"}))
-            if open_.format == "delta":
-                DeltaTable(path / table.name).delete("movie_id = 'old'")
-            append_rows(open_, table.name, [{"movie_id": "new"}])
+    with open_writer(str(path)) as open_:
+        change = open_._change
+
+        def watched_change(*arguments):
+            state = change(*arguments)
             after_each_table()
+            return state
+
+        open_._change = watched_change
+        new = staged(open_, {name: [{"movie_id": "new"}] for name in OLD})
+        open_.commit(new, {name: open_.stored(name, {"old"}).names for name in OLD})
 
 
 @pytest.mark.parametrize("table_format", FORMATS)
 def test_a_commit_cut_short_at_any_step_shows_all_or_nothing(tmp_path, monkeypatch, table_format):
     real_write = writer.write_manifest
     outcomes = []
-    for fatal_step in range(1, 11):
-        path = write_warehouse(tmp_path / str(fatal_step), OLD, table_format)
+    start = write_warehouse(tmp_path / "start", OLD, table_format)
+    for fatal_step in range(1, 9):
+        path = shutil.copytree(start, tmp_path / str(fatal_step))
         steps = iter(range(1, 100))
 
         def step(steps=steps, fatal_step=fatal_step):
@@ -72,7 +78,7 @@ def test_a_commit_cut_short_at_any_step_shows_all_or_nothing(tmp_path, monkeypat
         with open_writer(str(path)):
             assert seen(path) == seen_from_outside(path, table_format) == before_recovery
         outcomes.append(before_recovery)
-    assert outcomes == [[["old"], ["old"]]] * 7 + [[["new"], ["new"]]] * 3
+    assert outcomes == [[["old"], ["old"]]] * 5 + [[["new"], ["new"]]] * 3
 
 
 @pytest.mark.parametrize("table_format", FORMATS)
@@ -172,3 +178,75 @@ def test_a_writer_that_lost_its_lease_commits_nothing(tmp_path):
     with pytest.raises(NarrsparkError, match="took over"):
         replace_old_with_new(path, lose_lease)
     assert seen(path) == [["old"], ["old"]]
+
+
+def newest_log_file(path):
+    return max((path / "alignments/_delta_log").glob("*.json"))
+
+
+def data_file(path):
+    return next(f for f in (path / "alignments").glob("part-*") if "schema" not in f.name)
+
+
+@pytest.mark.parametrize(
+    ("table_format", "find"),
+    [("delta", newest_log_file), ("delta", data_file), ("parquet", data_file)],
+)
+def test_a_file_that_a_commit_left_is_missed_by_name(tmp_path, table_format, find):
+    path = write_warehouse(tmp_path / "wh", OLD, table_format)
+    file = find(path)
+    file.unlink()
+    named = f"damaged: {file.relative_to(path)}, which its last commit left, is missing"
+    with pytest.raises(NarrsparkError, match=named):
+        seen(path)
+    with pytest.raises(NarrsparkError, match=named):
+        write_warehouse(path, OLD, table_format)
+    assert [row["movie_id"] for row in open_warehouse(path).rows("movies")] == ["old"]
+
+
+@pytest.mark.parametrize("table_format", FORMATS)
+def test_a_deleted_table_is_missed_unless_it_only_held_vectors(tmp_path, table_format):
+    path = write_warehouse(tmp_path / "wh", OLD, table_format)
+    shutil.rmtree(path / "embeddings")
+    replace_old_with_new(path)
+    assert list(open_warehouse(path).rows("embeddings")) == []
+    shutil.rmtree(path / "alignments")
+    for use in (seen, replace_old_with_new):
+        with pytest.raises(NarrsparkError, match="damaged: the table alignments"):
+            use(path)
+
+
+def test_a_lost_manifest_is_named(tmp_path):
+    path = write_warehouse(tmp_path / "wh", OLD)
+    shutil.rmtree(path / "_narrspark")
+    for use in (seen, replace_old_with_new):
+        with pytest.raises(NarrsparkError, match=r"damaged.*_narrspark/manifest\.json is missing"):
+            use(path)
+
+
+def test_a_users_own_compaction_is_no_damage(tmp_path):
+    path = write_warehouse(write_warehouse(tmp_path / "wh", OLD, "delta"), OLD, "delta")
+    table = DeltaTable(path / "alignments")
+    assert table.optimize.compact()["numFilesRemoved"] == 2
+    table.vacuum(retention_hours=0, enforce_retention_duration=False, dry_run=False)
+    assert seen(path) == [["old", "old"]] * 2
+    replace_old_with_new(path)
+    assert seen(path) == seen_from_outside(path, "delta") == [["new"], ["new"]]
+
+
+def test_a_crash_is_undone_however_long_past_deltas_retention(tmp_path):
+    def die():
+        raise Killed
+
+    path = write_warehouse(tmp_path / "wh", OLD, "delta")
+    retention = {
+        "delta.deletedFileRetentionDuration": "interval 0 seconds",
+        "delta.logRetentionDuration": "interval 0 seconds",
+        "delta.checkpointInterval": "1",
+    }
+    DeltaTable(path / "alignments").alter.set_table_properties(retention)
+    with pytest.raises(Killed):
+        replace_old_with_new(path, die)
+    assert seen(path) == [["old"], ["old"]]
+    with open_writer(str(path)):
+        assert seen_from_outside(path, "delta") == [["old"], ["old"]]

@@ -1,5 +1,3 @@
-import json
-import re
 import shutil
 import subprocess
 from dataclasses import asdict
@@ -7,26 +5,15 @@ from dataclasses import asdict
 import pytest
 
 import narrspark
-from narrspark import spark as stages
-from narrspark.warehouse.reader import open_warehouse
-from tests.spark.conftest import ROOT, SAMPLE
-from tests.warehouses import results
+from tests.warehouses import last_counts, results, table
 
 FERRY, STORAGE, STROKES = "The Last Ferry", "Cold Storage", "Thirteen Strokes"
 FAST = ("--preset", "fast")
 PARQUET = ("--format", "parquet")
 
 
-def rows(warehouse, table):
-    return list(open_warehouse(warehouse).rows(table))
-
-
-def ids(warehouse, table="movies"):
-    return sorted({row["movie_id"] for row in rows(warehouse, table)})
-
-
-def counts(warehouse):
-    return json.loads(max(rows(warehouse, "runs"), key=lambda run: run["started_at"])["counts"])
+def ids(warehouse, name="movies"):
+    return sorted({row["movie_id"] for row in table(warehouse, name)})
 
 
 def plain_links(films, preset):
@@ -54,33 +41,7 @@ def add_sentence(film, sentence):
 def test_links_equal_align_films(cli, films, tmp_path, preset, partitions):
     options = ("--preset", preset, "--set", f"run.partitions={partitions}", *PARQUET)
     assert cli("align", films, "--out", tmp_path / "wh", *options)[0] == 0
-    assert_same_links(rows(tmp_path / "wh", "alignments"), plain_links(films, preset))
-
-
-def test_stages_run_on_the_callers_dataframe(spark, films):
-    paths = [(f.name, str(next(f.glob("script.*"))), f"{f}/summary.txt") for f in films.iterdir()]
-    own = spark.createDataFrame(
-        [*paths, ("lost", f"{films}/gone.txt", f"{films}/gone.txt")],
-        "movie_id string, script_path string, summary_path string",
-    )
-    settings = narrspark.align_settings("fast")
-    embedded = stages.embed_films(stages.parse_films(own.coalesce(1), settings), settings)
-    tables = stages.film_tables(stages.align_films(embedded, settings))
-    links = [row.asDict() for row in tables["alignments"].collect()]
-    assert_same_links(links, plain_links(films, "fast"))
-    assert [row.movie_id for row in tables["rejections"].collect()] == ["lost"]
-
-
-def test_the_manuals_example_of_the_stages(spark, films, monkeypatch):
-    monkeypatch.chdir(SAMPLE)
-    (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/clusters.md").read_text(), re.S)
-    names = {"spark": spark}
-    exec(example, names)
-    assert_same_links(
-        [row.asDict() for row in names["links"].collect()], plain_links(films, "fast")
-    )
-    assert names["picks"].count() == 3 * 5
-    spark.catalog.clearCache()
+    assert_same_links(table(tmp_path / "wh", "alignments"), plain_links(films, preset))
 
 
 @pytest.mark.parametrize("table_format", ["parquet", "delta"])
@@ -99,57 +60,82 @@ def test_a_warehouse_follows_its_inputs(cli, films, tmp_path, table_format):
     first = results(warehouse)
 
     assert cli(*align, warehouse, "--strict")[0] == 1
-    assert (counts(warehouse)["unchanged"], results(warehouse)) == (3, first)
+    assert (last_counts(warehouse)["unchanged"], results(warehouse)) == (3, first)
     assert len(first["rejections"]) == 1
 
     (films / odd / "summary.txt").write_text("Zebras juggle quinces.")
     next((films / STORAGE).glob("script.*")).write_bytes(b"")
     shutil.copy(next((films / FERRY).glob("script.*")), films / "unpaired")
     assert cli(*align, warehouse)[0] == 0
-    assert (counts(warehouse)["unchanged"], counts(warehouse)["done"]) == (1, 2)
-    assert ids(warehouse) == ids(warehouse, "scenes") == [FERRY, odd, "unpaired"]
+    assert (last_counts(warehouse)["unchanged"], last_counts(warehouse)["done"]) == (1, 2)
+    assert ids(warehouse) == ids(warehouse, "scenes") == [STORAGE, FERRY, odd, "unpaired"]
     assert odd not in ids(warehouse, "alignments")
-    assert ["empty" in row["reason"] for row in rows(warehouse, "rejections")] == [True]
-    cli(*align, tmp_path / "clean", *PARQUET)
+    assert ["empty" in row["reason"] for row in table(warehouse, "rejections")] == [True]
+    assert cli("remove", warehouse, STORAGE)[0] == 0
+    assert cli(*align, warehouse)[0] == cli(*align, tmp_path / "clean", *PARQUET)[0] == 0
     assert results(warehouse) == results(tmp_path / "clean")
 
     assert cli("remove", warehouse, odd, "Cold Storag")[0] == 1
     assert odd in ids(warehouse)
     assert cli("remove", warehouse, odd, STORAGE, "unpaired")[0] == 0
     assert ids(warehouse) == ids(warehouse, "summary_sentences") == [FERRY]
-    assert rows(warehouse, "rejections") == []
+    assert table(warehouse, "rejections") == []
 
 
 def test_embeddings_are_stored_once_and_reused(cli, films, tmp_path):
     warehouse = tmp_path / "wh"
     assert cli("embed", films, "--out", warehouse, *PARQUET)[0] == 0
-    assert (counts(warehouse)["embedded"], ids(warehouse)) == (3, [])
+    assert (last_counts(warehouse)["embedded"], ids(warehouse)) == (3, [])
 
     cli("align", films, "--out", warehouse)
-    assert (counts(warehouse)["embedded"], counts(warehouse)["done"]) == (0, 3)
-    assert_same_links(rows(warehouse, "alignments"), plain_links(films, "default"))
+    assert (last_counts(warehouse)["embedded"], last_counts(warehouse)["done"]) == (0, 3)
+    assert_same_links(table(warehouse, "alignments"), plain_links(films, "default"))
 
     add_sentence(films / FERRY, "The ferry sails away.")
     cli("align", films, "--out", warehouse, "--set", "min_confidence=0.6")
-    assert (counts(warehouse)["embedded"], counts(warehouse)["done"]) == (1, 3)
-    assert len(rows(warehouse, "embeddings")) == 3
+    assert (last_counts(warehouse)["embedded"], last_counts(warehouse)["done"]) == (1, 3)
+    assert len({row["owner"] for row in table(warehouse, "embeddings")}) == 3
 
     moved = films.rename(tmp_path / "moved")
     cli("align", moved, "--out", warehouse, "--set", "min_confidence=0.6")
-    assert counts(warehouse)["unchanged"] == 3
-    assert all(row["script_path"].startswith(str(moved)) for row in rows(warehouse, "movies"))
+    assert last_counts(warehouse)["unchanged"] == 3
+    assert all(row["script_path"].startswith(str(moved)) for row in table(warehouse, "movies"))
 
 
-def test_only_a_film_that_keeps_crashing_its_worker_is_rejected(cli, films, tmp_path):
-    for film, order in ((FERRY, f"CRASH ONCE {tmp_path}/crashed"), (STORAGE, "CRASH ALWAYS")):
-        (films / film / "summary.txt").write_text(f"{order}\n")
-    status, _, err = cli("align", films, "--out", tmp_path / "wh", *FAST, *PARQUET)
-    assert (tmp_path / "crashed").exists()
-    assert (status, ids(tmp_path / "wh")) == (0, [FERRY, STROKES])
-    assert [row["owner"] for row in rows(tmp_path / "wh", "rejections")] == [f"film:{STORAGE}"]
-    assert "crashed its worker" in err
-    stored = [row for row in rows(tmp_path / "wh", "alignments") if row["movie_id"] == STROKES]
-    assert_same_links(stored, [x for x in plain_links(films, "fast") if x["movie_id"] == STROKES])
+def test_a_script_without_a_summary_is_stored_and_counted(cli, films, tmp_path):
+    warehouse = tmp_path / "wh"
+    (films / FERRY / "summary.txt").unlink()
+    for strict, expected in (((), 0), (("--strict",), 1)):
+        status, out, err = cli("align", films, "--out", warehouse, *strict)
+        assert (status, "1 without a summary" in out) == (expected, True)
+        assert f"{FERRY} has no summary" in err
+    assert FERRY in ids(warehouse, "scenes")
+    assert ids(warehouse, "alignments") == [STORAGE, STROKES]
+    assert f"film:{FERRY}" in {row["owner"] for row in table(warehouse, "embeddings")}
+
+
+@pytest.mark.parametrize("fault", ["emptied", "deleted", "dangling"])
+@pytest.mark.parametrize("name", ["script.txt", "summary.txt"])
+def test_an_input_that_fails_costs_no_stored_results(cli, films, tmp_path, fault, name):
+    warehouse, file = tmp_path / "wh", films / FERRY / name
+    cli("align", films, "--out", warehouse, *FAST, *PARQUET)
+    before = results(warehouse, but=["rejections"])
+    file.unlink()
+    if fault == "emptied":
+        file.touch()
+    elif fault == "dangling":
+        file.symlink_to(tmp_path / "nowhere")
+    status, _, err = cli("align", films, "--out", warehouse, *FAST, "--strict")
+    assert (status, f"rejected {films / FERRY}" in err) == (1, True)
+    assert results(warehouse, but=["rejections"]) == before
+
+
+def test_a_wrong_draft_reaches_the_runs_summary(cli, films, tmp_path):
+    shutil.copy(films / STORAGE / "summary.txt", films / FERRY)
+    for _ in ("aligned", "unchanged"):
+        _, out, err = cli("align", films, "--out", tmp_path / "wh", *FAST, *PARQUET)
+        assert "with warnings" in out
+        assert f"warning: {FERRY}: the script and the summary may not belong together" in err
 
 
 def test_a_namesake_from_another_run_is_never_replaced_silently(cli, films, tmp_path):

@@ -1,0 +1,46 @@
+"""narrspark import"""
+
+import argparse
+
+from narrspark.cli.options import add_spark_arguments, warm_up_workers
+
+HELP = "Take in a person's corrections or a language model's answers, and update the links."
+EXAMPLE = "narrspark import wh corrections corrections.csv"
+_LARGEST_FILE_MB = 512
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("out", metavar="WAREHOUSE")
+    parser.add_argument("kind", choices=("corrections", "answers"))
+    parser.add_argument(
+        "file",
+        metavar="FILE",
+        help="a CSV of movie_id, scene_index, sentence_index and verdict; or a batch's output",
+    )
+    parser.add_argument("--strict", action="store_true", help="exit with 1 on any line not taken")
+    add_spark_arguments(parser)
+    parser.set_defaults(format=None)
+
+
+def run(args: argparse.Namespace) -> int:
+    warm_up_workers(args, "narrspark.pipeline.imports")
+    from narrspark.cli.jobs import print_some, running_job
+    from narrspark.formats.limits import Limits
+    from narrspark.locations import absolute
+    from narrspark.pipeline.imports import import_answers, import_corrections
+    from narrspark.pipeline.settings import RunSettings
+    from narrspark.settings import Settings
+    from narrspark.sources.files import FileRef, read_bytes
+    from narrspark.warehouse.manifest import require_manifest
+
+    require_manifest(absolute(args.out))
+    data = read_bytes(FileRef(absolute(args.file)), Limits(max_file_mb=_LARGEST_FILE_MB))
+    take_in = import_corrections if args.kind == "corrections" else import_answers
+    with running_job(args, "import", Settings(), RunSettings()) as job:
+        taken, problems = take_in(job, data, args.file)
+    print_some([f"not taken: {args.file}, line {n}: {cause}" for n, cause in problems.items()])
+    print_some([f"rejected {r.title_id}: {r.reason}" for r in job.rejections])
+    print_some([notice for notice in job.notices if not notice.startswith("note:")])
+    updated = f"{job.counts['done']:,} films or episodes updated"
+    print(f"{args.kind.capitalize()}: {taken:,} imported, {len(problems):,} not taken; {updated}.")
+    return int(bool(job.rejections or (problems and (args.strict or not taken))))

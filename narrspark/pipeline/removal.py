@@ -1,0 +1,67 @@
+"""Deleting films, series and single episodes."""
+
+import difflib
+import unicodedata
+from collections.abc import Sequence
+
+from narrspark.errors import NarrsparkError, UsageError
+from narrspark.pipeline.outcome import Outcome
+from narrspark.warehouse.reader import Snapshot
+from narrspark.warehouse.tables import (
+    EPISODE_TEXTS,
+    EPISODES,
+    FILM_TABLES,
+    MOVIES,
+    OWNED_TABLES,
+    SERIES_TABLES,
+    owner_of,
+    series_owner,
+)
+
+Named = tuple[str, str]
+"""A kind, "film", "series" or "episode", and an id. An episode's is SERIES/EPISODE."""
+
+
+def find_titles(snapshot: Snapshot, ids: Sequence[str], *, kind: str | None) -> list[Named]:
+    """Each id with its kind. One unknown or ambiguous id stops all, before anything is deleted."""
+    stored = {title for title in _stored_titles(snapshot) if kind in (None, title[0])}
+    titles: list[Named] = []
+    for title_id in dict.fromkeys(unicodedata.normalize("NFC", i) for i in ids):
+        matches = sorted(stored & {(kind, title_id) for kind in ("film", "series", "episode")})
+        if len(matches) > 1:
+            kinds = " and a ".join(kind for kind, _ in matches)
+            raise UsageError(f"{title_id!r} is both a {kinds}; choose with --kind")
+        if not matches:
+            near = difflib.get_close_matches(title_id, [i for _, i in stored], n=1)
+            hint = f"; did you mean {near[0]!r}?" if near else ""
+            raise NarrsparkError(f"{snapshot.location} has no {kind or 'title'} {title_id!r}{hint}")
+        titles += matches
+    return titles
+
+
+def deletions(snapshot: Snapshot, titles: Sequence[Named]) -> Outcome:
+    series = {title_id for kind, title_id in titles if kind == "series"}
+    episodes = [
+        (kind, name)
+        for kind, name in _stored_titles(snapshot)
+        if kind == "episode" and name.partition("/")[0] in series
+    ]
+    outcome = Outcome()
+    outcome.counts["removed"] = len(titles)
+    for kind, title_id in (*titles, *episodes):
+        outcome.put(
+            title_id, {t.name: [] for t in (FILM_TABLES if kind == "film" else SERIES_TABLES)}
+        )
+        outcome.put(f"{kind}:{title_id}", {table.name: [] for table in OWNED_TABLES})
+    return outcome
+
+
+def _stored_titles(snapshot: Snapshot) -> set[Named]:
+    """Including those that were only embedded, or rejected."""
+    owners = {owner_of(row) for row in snapshot.rows(MOVIES.name, [MOVIES.key])}
+    for table in (EPISODES, EPISODE_TEXTS):
+        for row in snapshot.rows(table.name, table.key_columns):
+            owners |= {owner_of(row), series_owner(row[table.key])}
+    for table in OWNED_TABLES:
+        owners |= {row[table.key] for row in snapshot.rows(table.name, [table.key])}
+    return {(kind, title_id) for kind, _, title_id in (owner.partition(":") for owner in owners)}

@@ -1,0 +1,261 @@
+"""What the plans for series share: which episodes there are, and their texts, parsed once.
+
+A stored text stands in for an episode whose files are gone or no longer give anything, so that
+neither its results nor those of later episodes are lost.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from narrspark.encoders.devices import Device
+from narrspark.errors import InputError
+from narrspark.formats.settings import ReadingSettings
+from narrspark.pipeline.job import Job, Title, label_of
+from narrspark.pipeline.keys import READ_EPISODE, reader_key, work_key
+from narrspark.pipeline.outcome import GONE, Outcome, as_input_fault
+from narrspark.records import Episode, Rejection
+from narrspark.sources.series import EpisodeSource, SeriesSource
+from narrspark.sources.series_episodes import episode_digest, load_episode
+from narrspark.warehouse.data_files import RowWriter, StoredRows
+from narrspark.warehouse.episode_texts import Outline, episode_in, outline_in, text_row
+from narrspark.warehouse.rows import Row
+from narrspark.warehouse.stories import among
+from narrspark.warehouse.tables import EPISODE_TEXTS, EPISODES, series_owner
+
+PATH_COLUMNS = ("transcript_path", "subtitles_path", "synopsis_path")
+_EPISODES_COMPARED = 3
+
+
+@dataclass(frozen=True)
+class Listed:
+    """An episode after the check. It has no `parse_key` if one of its files cannot be fetched."""
+
+    source: EpisodeSource
+    parse_key: str | None
+    unreadable: InputError | None
+    stored_text: Row | None
+    stored_row: Row | None
+
+
+@dataclass(frozen=True)
+class EpisodeText:
+    """A parsed episode, which any worker can load. A `kept` one stands on its stored text."""
+
+    source: EpisodeSource
+    outline: Outline
+    stored: StoredRows
+    stored_row: Row | None
+    kept: bool
+
+    @property
+    def name(self) -> str:
+        return name_of(self.source)
+
+    @property
+    def path(self) -> str:
+        return str(next(iter(self.source.files.values()), self.name))
+
+    def load(self) -> Episode:
+        source = self.source
+        (row,) = self.stored.rows(series_id=source.series_id, episode_id=source.episode_id)
+        return replace(episode_in(row), position=source.position, adjacent=source.adjacent)
+
+    def row(self) -> Row:
+        """Its row of `episodes`, with the outcome of its stored recap."""
+        row = self.stored_row or {"warnings": list(self.outline.warnings)}
+        now = episode_row(self.source, self.outline.unused)
+        return (
+            dict.fromkeys(EPISODES.schema.names)
+            | row
+            | {
+                column: value
+                for column, value in now.items()
+                if not self.kept or column not in PATH_COLUMNS
+            }
+        )
+
+
+Checked = Title[tuple[SeriesSource, list[Listed]]]
+
+
+def series_titles(sources: Sequence[SeriesSource]) -> list[Title[SeriesSource]]:
+    return [Title(s.series_id, s.path, s, size=len(s.episodes)) for s in sources]
+
+
+def name_of(source: EpisodeSource) -> str:
+    return f"{source.series_id}/{source.episode_id}"
+
+
+def episode_row(source: EpisodeSource, unused: Mapping[str, str]) -> Row:
+    """The columns of `episodes` that come from the listing. A file not used has no path."""
+    used = {f"{kind}_path": str(ref) for kind, ref in source.files.items() if kind not in unused}
+    ids = {"series_id": source.series_id, "episode_id": source.episode_id}
+    return {**ids, "position": source.position, **{c: used.get(c) for c in PATH_COLUMNS}}
+
+
+class SeriesPlan:
+    """With `with_unaired`, each series ends in the episode after its last."""
+
+    def __init__(self, job: Job, settings: ReadingSettings, *, with_unaired: bool = False) -> None:
+        self._job = job
+        self._reading = settings
+        self._with_unaired = with_unaired
+
+    def owner(self, title_id: str) -> str:
+        return series_owner(title_id)
+
+    def check(self, titles: Sequence[Title[SeriesSource]]) -> tuple[Outcome, list[Checked]]:
+        outcome, own = Outcome(), among([title.title_id for title in titles], "series_id")
+        snapshot = self._job.writer.snapshot
+        columns = ["series_id", "episode_id", "parse_key", "outline"]
+        texts = _by_series(snapshot.rows(EPISODE_TEXTS.name, columns, own))
+        rows = _by_series(snapshot.rows(EPISODES.name, filter=own))
+        found = []
+        for series in (title.work for title in titles):
+            stored = rows[series.series_id]
+            if other := self._namesake(series, stored):
+                reason = (
+                    f"the warehouse has another series called {series.series_id!r}, with {other}; "
+                    "rename this folder, or `narrspark remove` that one"
+                )
+                outcome.rejections.append(Rejection(series.series_id, series.path, reason))
+            else:
+                found.append(series.including(_gone(series, stored, texts[series.series_id])))
+        sources = [e for s in found for e in s.to_recap(lookahead=not self._with_unaired)]
+        task, label = partial(_digests, self._reading), f"check {label_of(titles, 'series')}"
+        digests = (digest for part in self._job.map(task, sources, label) for digest in part)
+        reader, listed = reader_key(READ_EPISODE, self._reading), defaultdict(list)
+        for source, digest in zip(sources, digests, strict=True):
+            state = (work_key(reader, digest), None) if isinstance(digest, str) else (None, digest)
+            before = (table[source.series_id].get(source.episode_id) for table in (texts, rows))
+            listed[source.series_id].append(Listed(source, *state, *before))
+        return outcome, [
+            Title(s.series_id, s.path, (s, listed[s.series_id]), len(s.episodes)) for s in found
+        ]
+
+    def read(self, titles: Sequence[Checked], outcome: Outcome) -> dict[str, list[EpisodeText]]:
+        """Each series' episodes in order, with their texts stored. Faults go to `outcome`."""
+        job = self._job
+        listed = [episode for title in titles for episode in title.work[1]]
+        changed = [
+            episode
+            for episode in listed
+            if not (episode.stored_text and episode.parse_key)
+            or episode.stored_text["parse_key"] != episode.parse_key
+        ]
+        task = partial(_parse, job.writer.staging, self._reading)
+        parts = job.map(task, changed, f"read {label_of(titles, 'series')}")
+        job.commit(Outcome().absorb(stored for stored, _ in parts))
+        parsed = {name: found for _, part in parts for name, found in part.items()}
+        texts = defaultdict(list)
+        for episode in listed:
+            source, name = episode.source, name_of(episode.source)
+            now, kept = parsed.get(name) or (outline_in(episode.stored_text or {}), False)
+            outline = outline_in(episode.stored_text or {}) if kept else now
+            stored = job.writer.stored(EPISODE_TEXTS.name, [name])
+            texts[source.series_id].append(
+                EpisodeText(source, outline, stored, episode.stored_row, kept)
+            )
+            outcome.rejections += _faults(episode, now, kept=kept)
+            outcome.notices += (
+                f"warning: {source.series_id}: {w}" for w in source.warnings if source.files
+            )
+        outcome.rejections += (stray for title in titles for stray in title.work[0].rejections)
+        return texts
+
+    def _namesake(self, series: SeriesSource, stored: Mapping[str, Row]) -> str | None:
+        """A file of the stored series, if that lies elsewhere and has no episode like these."""
+        paths = [path for row in stored.values() for path in _paths(row)]
+        if not paths or any(path.startswith(f"{series.path}/") for path in paths):
+            return None
+        shared = [
+            e for e in series.episodes if e.episode_id in stored and _paths(stored[e.episode_id])
+        ]
+        for source in shared[:_EPISODES_COMPARED]:
+            rows = self._job.writer.stored(EPISODE_TEXTS.name, [name_of(source)])
+            for row in rows.rows(series_id=source.series_id, episode_id=source.episode_id):
+                now = {moment.text for moment in read_episode(source, self._reading).moments}
+                before = {moment.text for moment in episode_in(row).moments}
+                if 2 * len(now & before) > min(len(now), len(before)):
+                    return None
+        return paths[0]
+
+
+def _by_series(rows: Iterator[Row]) -> defaultdict[str, dict[str, Row]]:
+    found: defaultdict[str, dict[str, Row]] = defaultdict(dict)
+    for row in rows:
+        found[row["series_id"]][row["episode_id"]] = row
+    return found
+
+
+def _paths(row: Row | None) -> list[str]:
+    return [row[column] for column in PATH_COLUMNS if row and row[column]]
+
+
+def _gone(series: SeriesSource, rows: Mapping[str, Row], texts: Mapping[str, Row]) -> list[str]:
+    """Stored episodes that are no longer listed. Not those whose files have another number now."""
+    listed = {str(ref) for episode in series.episodes for _, ref in episode.refs()}
+    return [
+        episode_id
+        for episode_id, row in rows.items()
+        if episode_id in texts and _paths(row) and listed.isdisjoint(_paths(row))
+    ]
+
+
+def _faults(episode: Listed, now: Outline, *, kept: bool) -> Iterator[Rejection]:
+    source = episode.source
+    note = "; the episode's stored text stands in" if kept else ""
+    for kind, reason in now.unused.items():
+        yield Rejection(source.series_id, str(source.files[kind]), reason + note)
+    if kept and not source.files:
+        yield from (Rejection(source.series_id, path, GONE) for path in _paths(episode.stored_row))
+
+
+def _digests(
+    settings: ReadingSettings, sources: Sequence[EpisodeSource], _: Device
+) -> list[str | InputError]:
+    found: list[str | InputError] = []
+    for source in sources:
+        try:
+            found.append(episode_digest(source, settings.limits))
+        except InputError as error:
+            found.append(error)
+    return found
+
+
+def _parse(
+    staging: str, settings: ReadingSettings, episodes: Sequence[Listed], _: Device
+) -> tuple[Outcome, dict[str, tuple[Outline, bool]]]:
+    """By name, each episode's outline as it reads now, and whether its stored text stays."""
+    outcome, found = Outcome(), {}
+    with RowWriter(staging) as out:
+        for episode in episodes:
+            source = episode.source
+            row = text_row(source.series_id, read_episode(source, settings), episode.parse_key)
+            now = outline_in(row)
+            kept = _would_lose_text(episode, now)
+            if not kept:
+                outcome.put(name_of(source), {EPISODE_TEXTS.name: [row]}, out)
+            found[name_of(source)] = now, kept
+    outcome.files = out.files
+    return outcome, found
+
+
+def _would_lose_text(episode: Listed, now: Outline) -> bool:
+    if not (episode.stored_text and _paths(episode.stored_row)):
+        return False
+    before = outline_in(episode.stored_text)
+    is_outage = episode.unreadable is not None and bool(now.unused.keys() - before.unused.keys())
+    return before.has_text and (is_outage or not now.has_text)
+
+
+def read_episode(source: EpisodeSource, settings: ReadingSettings) -> Episode:
+    """An episode that defeats its reader counts as one whose files cannot be used."""
+    read = partial(load_episode, source, settings.limits, encoding=settings.encoding)
+    try:
+        return as_input_fault(read, name_of(source))
+    except InputError as error:
+        unused = dict.fromkeys(source.files, error.reason)
+        return Episode(source.episode_id, source.position, source.adjacent, (), unused=unused)

@@ -1,0 +1,52 @@
+"""What a run's summary says of a film or an episode, whether it was aligned now or before."""
+
+from collections.abc import Collection, Iterable
+
+from narrspark.pipeline.asking import ANSWERED
+from narrspark.pipeline.job import Job
+from narrspark.pipeline.outcome import Outcome
+from narrspark.warehouse.rows import Row
+from narrspark.warehouse.stories import among
+from narrspark.warehouse.tables import CORRECTIONS, owner_of
+
+
+def note_head(head: Row, outcome: Outcome) -> None:
+    """The reader's warnings are only counted: the aligner's say that the links are in doubt."""
+    name = _name(owner_of(head))
+    if not head["sentence_count"]:
+        outcome.counts["without_summary"] += 1
+        outcome.notices.append(f"note: {name} has no summary, so it is stored without links")
+    elif head["warnings"]:
+        outcome.counts["with_warnings"] += 1
+        own = (w for w in head["warnings"] if w not in (head["reader_warnings"] or ()))
+        outcome.notices += (f"warning: {name}: {warning}" for warning in own)
+    note_answer(name, head["llm_status"], outcome)
+
+
+def note_answer(name: str, status: str | None, outcome: Outcome) -> None:
+    if status not in (None, ANSWERED):
+        outcome.counts["unanswered"] += 1
+        outcome.notices.append(f"warning: {name} did without the language model ({status})")
+
+
+def note_corrections(corrections: Iterable[Row], outcome: Outcome) -> None:
+    for row in corrections:
+        if row["scene_index"] is None:
+            outcome.counts["unplaced_corrections"] += 1
+            scene = row["scene"].partition("\n")[0]
+            outcome.notices.append(
+                f"warning: {_name(row['owner'])}: the correction for {row['sentence'][:60]!r} and "
+                f"{scene[:60]!r} no longer fits; it stays in the table `corrections`"
+            )
+
+
+def note_unchanged(job: Job, heads: Collection[Row], outcome: Outcome) -> None:
+    outcome.counts["unchanged"] += len(heads)
+    for head in heads:
+        note_head(head, outcome)
+    owned = among([owner_of(head) for head in heads], "owner")
+    note_corrections(job.writer.snapshot.rows(CORRECTIONS.name, filter=owned), outcome)
+
+
+def _name(owner: str) -> str:
+    return owner.partition(":")[2]

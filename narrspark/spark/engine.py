@@ -1,0 +1,58 @@
+"""The Spark engine: each part of a stage is one task, run by a pandas UDF."""
+
+import pickle
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+
+import pandas as pd
+from pyspark import cloudpickle
+from pyspark.sql import SparkSession
+from pyspark.sql import functions as F
+from pyspark.sql.types import BinaryType
+
+from narrspark.encoders.devices import Device
+from narrspark.pipeline.engine import R, T, WorkerLost
+from narrspark.pipeline.progress import progress
+from narrspark.spark.failures import SPARK_ERRORS, is_worker_crash
+from narrspark.spark.gpus import task_device
+
+
+class SparkEngine:
+    def __init__(self, spark: SparkSession) -> None:
+        self._spark = spark
+
+    @property
+    def cores(self) -> int:
+        return self._spark.sparkContext.defaultParallelism
+
+    def versions(self) -> dict[str, str]:
+        return {"engine": "spark", "spark": self._spark.version}
+
+    def map(self, task: Callable[[T, Device], R], parts: Sequence[T], *, label: str) -> list[R]:
+        # The parts travel with the function, so that a lost executor leaves no shuffle to redo.
+        packed = [cloudpickle.dumps(part) for part in parts]
+
+        def run(batches: Iterator[pd.Series]) -> Iterator[pd.Series]:
+            device = task_device()
+            for indices in batches:
+                yield indices.map(lambda i: pickle.dumps(task(pickle.loads(packed[i]), device)))
+
+        udf = F.pandas_udf(run, BinaryType())  # type: ignore[call-overload]
+        stage = self._spark.range(len(parts), numPartitions=len(parts)).select(udf("id"))
+        try:
+            with progress(label, self._share_done):
+                return [pickle.loads(result) for (result,) in stage.collect()]
+        except SPARK_ERRORS as error:
+            if is_worker_crash(error):
+                raise WorkerLost from error
+            raise
+
+    def _share_done(self) -> float:
+        with suppress(*SPARK_ERRORS, OSError):  # the main thread reports a lost JVM
+            tracker = self._spark.sparkContext.statusTracker()
+            stages = [
+                info for i in tracker.getActiveStageIds() if (info := tracker.getStageInfo(i))
+            ]
+            if tasks := sum(stage.numTasks for stage in stages):
+                return sum(stage.numCompletedTasks for stage in stages) / tasks
+        return 0.0

@@ -1,0 +1,45 @@
+"""The public DataFrame stages, on the caller's own session."""
+
+import re
+
+import narrspark
+from narrspark import spark as stages
+from narrspark.recap.settings import RecapSettings
+from tests.conftest import ROOT, SAMPLE
+from tests.jobs.test_film_job import assert_same_links, plain_links
+from tests.jobs.test_series_job import in_order, plain_rows
+from tests.series_files import SAMPLE_SERIES
+
+
+def test_stages_run_on_the_callers_dataframe(spark, films):
+    paths = [(f.name, str(next(f.glob("script.*"))), f"{f}/summary.txt") for f in films.iterdir()]
+    own = spark.createDataFrame(
+        [*paths, ("lost", f"{films}/gone.txt", f"{films}/gone.txt")],
+        "movie_id string, script_path string, summary_path string",
+    )
+    settings = narrspark.align_settings("fast")
+    embedded = stages.embed_films(stages.parse_films(own.coalesce(1), settings), settings)
+    tables = stages.film_tables(stages.align_films(embedded, settings))
+    links = [row.asDict() for row in tables["alignments"].collect()]
+    assert_same_links(links, plain_links(films, "fast"))
+    assert [row.movie_id for row in tables["rejections"].collect()] == ["lost"]
+
+
+def test_the_manuals_example_of_the_stages(spark, films, monkeypatch):
+    monkeypatch.chdir(SAMPLE)
+    (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/clusters.md").read_text(), re.S)
+    names = {"spark": spark}
+    exec(example, names)
+    assert_same_links(
+        [row.asDict() for row in names["links"].collect()], plain_links(films, "fast")
+    )
+    assert names["picks"].count() == 3 * 5
+    spark.catalog.clearCache()
+
+
+def test_the_stages_run_on_the_callers_session(spark):
+    settings = RecapSettings(sentences=3, lookahead=False)
+    parsed = stages.parse_series(stages.list_episodes(spark, SAMPLE_SERIES), settings)
+    recapped = stages.recap_series(stages.embed_episodes(parsed, settings), settings)
+    rows = [row.asDict() for row in stages.series_tables(recapped)["recaps"].collect()]
+    assert in_order(rows) == plain_rows(SAMPLE_SERIES, sentences=3, lookahead=False)
