@@ -1,15 +1,28 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
+PYTEST := "$(BIN)/pytest" --numprocesses 2 --dist loadfile
 BENCHMARKS ?= $(patsubst benchmarks/bench_%.py,%,$(wildcard benchmarks/bench_*.py))
 
-.PHONY: demo test lint bench lock prerequisites
+# Without Python's cache of bytecode, every process that a test starts takes three times as long.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: demo test test-unit test-cluster lint bench lock prerequisites
 
 demo: $(VENV)/.installed
-	@"$(BIN)/narrspark" demo
+	@$(PYTHON) -m narrspark.java
+	@"$(BIN)/narrspark" demo --engine spark
 
 test: lint
-	"$(BIN)/pytest" --numprocesses 2 --dist loadfile --durations 15
+	@$(PYTHON) -m narrspark.java
+	$(PYTEST) --durations 15 --ignore tests/cluster
+
+test-unit: $(VENV)/.installed-dev
+	$(PYTEST) tests/unit
+
+# Standalone, YARN and the like, each on loopback. They take too long for CI.
+test-cluster: $(VENV)/.installed-dev
+	"$(BIN)/pytest" tests/cluster
 
 lint: $(VENV)/.installed-dev
 	"$(BIN)/ruff" check
@@ -29,7 +42,6 @@ lock: $(VENV)/.installed-dev
 
 prerequisites:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("narrspark needs Python 3.11 or later: make PYTHON=python3.11")'
-	@$(PYTHON) -m narrspark.java
 
 $(VENV)/.installed: pyproject.toml constraints.txt | prerequisites
 	@echo "Installing into $(VENV). The first time takes some minutes: torch is a download of 3 GB."

@@ -12,6 +12,7 @@ from narrspark.records import Alignment, Element, Entity, Link, Pick, Recap, Sce
 if TYPE_CHECKING:
     from narrspark.api import align_film, align_settings, recap_settings
     from narrspark.recap.series import recap_series
+    from narrspark.sql.local import read_table
 
 __all__ = [
     "Alignment",
@@ -27,6 +28,7 @@ __all__ = [
     "UsageError",
     "align_film",
     "align_settings",
+    "read_table",
     "recap_series",
     "recap_settings",
 ]
@@ -35,6 +37,7 @@ __all__ = [
 _HOMES = {
     "align_film": "narrspark.api",
     "align_settings": "narrspark.api",
+    "read_table": "narrspark.sql.local",
     "recap_series": "narrspark.recap.series",
     "recap_settings": "narrspark.api",
 }

@@ -1,7 +1,7 @@
 """Work keys. A result is keyed by its inputs, its settings, its models and its stages' versions.
 
 Raise a stage's version whenever its output changes, stored rows included.
-tests/integration/test_stage_versions.py fails if the output on the sample changes without that.
+tests/jobs/test_stage_versions.py fails if the output on the sample changes without that.
 """
 
 import hashlib
