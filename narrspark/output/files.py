@@ -49,17 +49,18 @@ def replacing_file(out: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def replacing_folder(out: Path, *, kind: str) -> Iterator[Path]:
+def replacing_folder(out: Path, *, kind: str, adding: bool = False) -> Iterator[Path]:
     """Yield a folder to fill, whose files take the place of the last output of this `kind`.
 
     A ledger in `out` holds the digest of each file written. Any other file, or one that was
-    edited since, is the user's, and is neither overwritten nor deleted.
+    edited since, is the user's, and is neither overwritten nor deleted. When `adding`,
+    earlier output under other names stays too.
     """
     if out.exists() and not out.is_dir():
         raise UsageError(f"{out} is a file; give a folder")
     with _staging(out, out) as stage:
         yield stage
-        _publish(stage, out, ledger=out / f".narrspark-{kind}")
+        _publish(stage, out, ledger=out / f".narrspark-{kind}", adding=adding)
 
 
 @contextmanager
@@ -73,7 +74,7 @@ def _staging(parent: Path, out: Path) -> Iterator[Path]:
         raise NarrsparkError(f"cannot write {out}: {error.strerror or error}") from error
 
 
-def _publish(stage: Path, out: Path, *, ledger: Path) -> None:
+def _publish(stage: Path, out: Path, *, ledger: Path, adding: bool) -> None:
     new = {_entry(stage, file) for file in stage.rglob("*") if file.is_file()}
     known = _read_ledger(ledger) | new
     names = {name for _, name in new}
@@ -92,14 +93,17 @@ def _publish(stage: Path, out: Path, *, ledger: Path) -> None:
     for name in names:
         (out / name).parent.mkdir(exist_ok=True)
         (stage / name).replace(out / name)
-    for name in {name for _, name in known} - names:
+    kept = {entry for entry in known if adding and entry[1] not in names}
+    for name in {name for _, name in known - kept} - names:
         if (out / name).resolve().is_relative_to(out.resolve()) and is_ours(out / name):
             (out / name).unlink()
-    _write_ledger(ledger, new)
+    _write_ledger(ledger, new | kept)
 
 
 def _entry(folder: Path, file: Path) -> _Entry:
-    return hashlib.sha256(file.read_bytes()).hexdigest(), file.relative_to(folder).as_posix()
+    with file.open("rb") as content:
+        digest = hashlib.file_digest(content, "sha256").hexdigest()
+    return digest, file.relative_to(folder).as_posix()
 
 
 def _read_ledger(ledger: Path) -> set[_Entry]:

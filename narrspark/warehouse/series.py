@@ -1,8 +1,9 @@
-"""A warehouse's series, one at a time, with each recap in story order."""
+"""A warehouse's series, one at a time, with each recap in playing order."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from operator import itemgetter
 
 from narrspark.warehouse.reader import Snapshot
@@ -20,8 +21,18 @@ class StoredEpisode:
     picks: list[Row]
 
     @property
+    def clips(self) -> list[list[Row]]:
+        """The picks of each clip. A pick without a `clip_index` is a clip of its own."""
+
+        def clip(pick: Row) -> object:
+            index = pick["clip_index"]
+            return object() if index is None else (index, pick["source_episode_id"])
+
+        return [list(picks) for _, picks in groupby(self.picks, clip)]
+
+    @property
     def duration_ms(self) -> int:
-        return sum(pick["end_ms"] - pick["start_ms"] for pick in self.picks if is_timed(pick))
+        return sum(end - start for start, end in filter(None, map(clip_span, self.clips)))
 
 
 def stored_series(snapshot: Snapshot) -> Iterator[list[StoredEpisode]]:
@@ -37,7 +48,9 @@ def stored_series(snapshot: Snapshot) -> Iterator[list[StoredEpisode]]:
 def _with_recaps(episodes: list[Row], picks: list[Row]) -> list[StoredEpisode]:
     position = {row["episode_id"]: row["position"] for row in episodes}
     recaps: defaultdict[str, list[Row]] = defaultdict(list)
-    for pick in sorted(picks, key=lambda pick: _story_order(pick, position)):
+    for pick in sorted(
+        picks, key=lambda pick: playing_order(pick, position[pick["source_episode_id"]])
+    ):
         recaps[pick["episode_id"]].append(pick)
     return [
         StoredEpisode(
@@ -47,9 +60,18 @@ def _with_recaps(episodes: list[Row], picks: list[Row]) -> list[StoredEpisode]:
     ]
 
 
-def _story_order(pick: Row, position: dict[str, int]) -> tuple[int, ...]:
-    episode = position[pick["source_episode_id"]]
-    return episode, pick["start_line"], pick["start_ms"] or 0, pick["rank"]
+def playing_order(pick: Row, position: int) -> tuple[int, ...]:
+    """By clip, and otherwise as in the story. `position` is that of the pick's source episode."""
+    clip = pick["clip_index"] or 0
+    return clip, position, pick["start_line"], pick["start_ms"] or 0, pick["rank"]
+
+
+def clip_span(picks: Sequence[Row]) -> tuple[int, int] | None:
+    """Where a clip starts and ends in its episode, if any of its picks has times."""
+    timed = list(filter(is_timed, picks))
+    if not timed:
+        return None
+    return min(pick["start_ms"] for pick in timed), max(pick["end_ms"] for pick in timed)
 
 
 def is_timed(pick: Row) -> bool:
