@@ -68,13 +68,13 @@ def story(content, name="script.txt"):
     return [(x.kind, x.speaker, x.text) for x in elements(read(content, name))]
 
 
-def pdf(streams, *, trailer=b"", extra=b"<< >>", resources=b""):
+def pdf(streams, *, trailer=b"", extra=b"<< >>", resources=b"", font=b"Courier"):
     """A page for each content stream. `extra` is object 4, for `trailer` or `resources` to use."""
     kids = b" ".join(b"%d 0 R" % (5 + 2 * page) for page in range(len(streams)))
     objects = [
         b"<< /Type /Catalog /Pages 2 0 R >>",
         b"<< /Type /Pages /Count %d /Kids [%s] >>" % (len(streams), kids),
-        b"<< /Type /Font /Subtype /Type1 /BaseFont /Courier /Encoding /WinAnsiEncoding >>",
+        b"<< /Type /Font /Subtype /Type1 /BaseFont /%s /Encoding /WinAnsiEncoding >>" % font,
         extra,
     ]
     for stream in streams:

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import accumulate, pairwise
 
@@ -9,8 +10,9 @@ from narrspark.errors import InputError
 from narrspark.formats.decoding import mended, split_lines, unmended_text
 from narrspark.formats.limits import Limits
 from narrspark.formats.web_pages import has_markup, page_rows
+from narrspark.formats.wiki_markup import has_wiki_markup, without_wiki_markup
 from narrspark.records import Sentence
-from narrspark.text.sentences import split_sentences
+from narrspark.text.sentences import is_false_stop, split_sentences
 
 # Lines stay the units while they average no more sentences than this.
 _MOST_SENTENCES_A_LINE = 1.25
@@ -19,12 +21,22 @@ _MIN_WRAPPED_SHARE = 0.3
 
 _TITLE = re.compile(
     r"[\W_]*(?:plot|synopsis|summary|story|storyline)(?: summary| synopsis| outline)?[\W_]*"
-    r"(?:edit[\W_]*)?|=+[^=]+=+|#+ .*",
+    r"(?:edit(?: \| edit source)?[\W_]*)?|=+[^=]+=+|#+ .*"
+    r"|(?:main articles?|see also|further information): [^.]*|From Wikipedia, the free \w+",
     re.IGNORECASE,
 )
+_AFTER_PLOT = re.compile(
+    r"[\W_]*(?:references|notes|footnotes|citations|sources|external links|see also|cast"
+    r"|further reading|production|reception)[\W_]*(?:edit[\W_]*)?(?<![.!?])",
+    re.IGNORECASE,
+)
+_FOOTNOTE = re.compile(r"(?:\d{1,3}\.? ?)?(?:Jump up ?)?[\^↑]|\[\^?\d{1,3}\]:? .*(?:\d{4}|https?:)")
 _LABEL = re.compile(r"\A(?:plot|synopsis|summary|plot summary): ", re.IGNORECASE)
 _CITATION = re.compile(
-    r" ?\[(?:\d+(?:[,–-] ?\d+)*|[a-z]|(?:note|nb|n) ?\d+|[a-z ]{1,30} needed|edit)\]", re.IGNORECASE
+    r" ?\[(?:\^?\d+(?:[,–-] ?\d+)*|[a-z]|(?:note|nb|n|fn|lower-alpha) ?\d+|edit|sic|[a-z ]{1,40}\?"
+    r"|[a-z -]{0,40}(?:needed|verification|source|link|research|citation(?: given)?|specify|vague"
+    r"|ambiguous|clarify|dubious|disputed|discuss)(?: [–—-] discuss)?)\](?::\s?\d[\d–-]*)?",
+    re.IGNORECASE,
 )
 _BULLET = re.compile(r"\A(?:[-*•]|\d{1,3}[.)]) ")
 _NAME_WORD = r"(?:[A-ZÀ-Þ][\w'’.-]*+|de[l]?|van|von|der|la|le|di|du)"
@@ -36,6 +48,9 @@ _CREDITED_NAME = re.compile(
     rf"\b[A-Z]\S{{0,30}}{_CREDIT.pattern}|\((?:played|voiced|portrayed) by "
 )
 _ENDS_SENTENCE = re.compile(r"""[.!?…]["'”’)\]]{0,3}\Z""")
+_BREAKS_OFF = re.compile(r"(?:,|\b(?:the|an?|and|or|but|of|his|their|its|whose))\Z")
+_SUBJECT = re.compile(r"(?:\A|(?<=[a-z,] ))[A-Z][a-z]+(?= [a-z])")
+_PLOT = re.compile("plot|synopsis|summary|story", re.IGNORECASE)
 
 
 def read_summary(
@@ -47,6 +62,8 @@ def read_summary(
     if len(text) > limits.max_summary_characters:
         raise limits.exceeded("max_summary_characters", path, "the summary is too long")
     text = mended(text)
+    if has_wiki_markup(text):
+        text = without_wiki_markup(text)
     rows = page_rows(text) if has_markup(text) else enumerate(split_lines(text), 1)
     lines = list(_story_lines(rows))
     if not lines:
@@ -58,23 +75,57 @@ def _units(lines: list[Sentence]) -> list[Sentence]:
     paragraphs = _paragraphs(lines)
     if _is_hard_wrapped(paragraphs):
         return [unit for paragraph in paragraphs for unit in _sentences(paragraph)]
-    sentences = [unit for line in lines for unit in _sentences([line])]
-    return lines if len(sentences) <= _MOST_SENTENCES_A_LINE * len(lines) else sentences
+    groups = _rejoined(lines)
+    sentences = [unit for group in groups for unit in _sentences(group)]
+    if len(sentences) > _MOST_SENTENCES_A_LINE * len(groups):
+        return sentences
+    return [Sentence(group[0].line, _joined(group)) for group in groups]
 
 
 def _story_lines(rows: Iterable[tuple[int, str]]) -> Iterator[Sentence]:
+    """The lines of the plot, without the sections and footnotes that follow it in an article."""
+    has_story = is_past_plot = False
     for number, raw in rows:
-        line = _CITATION.sub("", " ".join(raw.split())).strip()
-        if any(map(str.isalnum, line)) and not _TITLE.fullmatch(line):
+        raw = " ".join(raw.split())
+        line = _CITATION.sub("", raw).strip()
+        if _AFTER_PLOT.fullmatch(line) and line.lstrip("=# ")[:1].isupper():
+            is_past_plot = has_story
+        elif _TITLE.fullmatch(line):
+            is_past_plot = is_past_plot and _PLOT.search(line) is None
+        elif any(map(str.isalnum, line)) and not (is_past_plot or _FOOTNOTE.match(raw)):
+            has_story = True
             yield Sentence(number, _LABEL.sub("", _BULLET.sub("", line)))
+
+
+def _rejoined(lines: list[Sentence]) -> list[list[Sentence]]:
+    """Lines, with those together that a sentence splitter or a margin parted in mid-sentence."""
+    groups = [lines[:1]]
+    subjects = Counter(word for line in lines for word in _SUBJECT.findall(line.text))
+    for above, line in pairwise(lines):
+        is_subject = subjects[line.text.partition(" ")[0]] > 1
+        if _BREAKS_OFF.search(above.text) or is_false_stop(
+            above.text, line.text, opens_with_subject=is_subject
+        ):
+            groups[-1].append(line)
+        else:
+            groups.append([line])
+    return groups
 
 
 def _is_hard_wrapped(paragraphs: list[list[Sentence]]) -> bool:
     breaks = [(a.text, b.text) for lines in paragraphs for a, b in pairwise(lines)]
-    unfinished = [after for before, after in breaks if not _ENDS_SENTENCE.search(before)]
-    # A list of sentences without full stops has unfinished lines too, but each opens in capitals.
-    runs_on = any(after[0].islower() for after in unfinished)
-    return runs_on and len(unfinished) >= _MIN_WRAPPED_SHARE * len(breaks)
+    unfinished = [pair for pair in breaks if not _ENDS_SENTENCE.search(pair[0])]
+    if not unfinished or len(unfinished) < _MIN_WRAPPED_SHARE * len(breaks):
+        return False
+    # A list of sentences without full stops has unfinished lines too, but next to no stops.
+    if any(after[0].islower() or _BREAKS_OFF.search(before) for before, after in unfinished):
+        return True
+    closed = [lines for lines in paragraphs if _ENDS_SENTENCE.search(lines[-1].text)]
+    return 2 * len(closed) > len(paragraphs)
+
+
+def _joined(lines: list[Sentence]) -> str:
+    return " ".join(line.text for line in lines).replace(". 's ", ".'s ")
 
 
 def _paragraphs(lines: list[Sentence]) -> list[list[Sentence]]:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from html.parser import HTMLParser
 
-from narrspark.formats.screenplay.conventions import standard_heading
+from narrspark.formats.screenplay.headings import standard_heading
 
 _HIDDEN = ("script", "style", "title", "noscript", "nav", "select", "iframe")
 _PARAGRAPHS = ("p", "h1", "h2", "h3", "h4", "h5", "h6", "blockquote", "table", "ul", "ol", "hr")

@@ -22,8 +22,6 @@ from narrspark.sources.manifests import manifest_films
 
 __all__ = ["FilmSource", "film_digest", "film_paths", "find_films", "load_film"]
 
-NO_SUMMARY = "no summary, so there are no links"
-
 _MOST_RIVALS_NAMED = 3
 
 
@@ -113,7 +111,7 @@ def film_digest(source: FilmSource, limits: Limits) -> str:
 def load_film(source: FilmSource, limits: Limits, *, encoding: str | None = None) -> Film:
     """Raises InputError, which names the file at fault, if one of the film's cannot be used."""
     sentences: tuple[Sentence, ...] = ()
-    warning: str | None = NO_SUMMARY
+    warning = None
     if ref := source.summary:
         sentences = read_summary(read_bytes(ref, limits), str(ref), limits, encoding=encoding)
         warning = language_warning(" ".join(x.text for x in sentences), "the summary")

@@ -6,16 +6,19 @@ import re
 _TITLES = """
     mr mrs ms messrs mme mlle dr drs prof rev fr st ste mt ft sgt lt lieut col gen capt cpt cmdr
     cdr maj cpl pvt pfc adm det insp supt ofc gov sen rep pres hon atty asst vs v e.g i.e cf
-    approx int ext
+    approx int ext msgr pr br sra srta comdr cmdre brig ens spc sfc ssgt amb mgr
+    const comm commr adj
 """
 # A full stop after one of these, or after initials, ends a sentence only before an opener.
 _SHORT_FORMS = """
     jr sr inc ltd co corp bros dept univ ave blvd rd etc ph.d jan feb aug sept oct nov dec vol
+    esq assn natl intl hwy mts apt
 """
 _OPENERS = """
     a an the he she it they we i you his her their its this that these those there then when while
     after before as at in on but and however meanwhile later soon now once although though with
-    what why how where who if so
+    what why how where who if so during upon back years months weeks days eventually finally
+    because despite since from by to for both one two all some no not nobody everyone together
 """
 _NEVER_FINAL = frozenset(_TITLES.split())
 _SELDOM_FINAL = frozenset(_SHORT_FORMS.split())
@@ -43,14 +46,39 @@ def split_sentences(text: str) -> list[str]:
     return sentences
 
 
+def is_false_stop(before: str, after: str, *, opens_with_subject: bool = False) -> bool:
+    """Whether a text that ends in an abbreviation goes on in the next, as `Mr.` does in `Voss`.
+
+    `U.S.` may also end a sentence, and does if the caller knows that a subject follows.
+    """
+    last = before.rpartition(" ")[2]
+    bare = last.rstrip(')"”')
+    # A lost space may have left the initial on the word before it.
+    is_glued = bare[-3:-2].islower() and bare[-2:-1].isupper() and "." not in bare[:-1]
+    if is_glued:
+        last, bare = last[len(bare) - 2 :], bare[-2:]
+    word = _last_word(bare[:-1])
+    is_short_form = word in _NEVER_FINAL or word in _SELDOM_FINAL or word == "no"
+    if not (bare.endswith(".") and (is_short_form or _INITIALS.fullmatch(word))):
+        return False
+    if opens_with_subject and word not in _NEVER_FINAL and len(word) > 1 and last != before:
+        return False
+    is_possessive = after.startswith(("'s ", "’s "))
+    return is_possessive or split_sentences(f"{last} {after[:_LONGEST_ASIDE]}")[0] != last
+
+
+def _last_word(text: str) -> str:
+    words = text[-_LONGEST_ABBREVIATION:].split()
+    return words[-1].lstrip("\"'“‘([").rpartition("-")[2].lower() if words else ""
+
+
 def _ends_sentence(text: str, candidate: re.Match[str]) -> bool:
     following, stop = candidate["next"], candidate.start()
     if following[0].islower() or _inside_brackets(text, candidate.end()):
         return False
     if candidate["stop"] != "." or candidate["closers"]:
         return True
-    before = text[max(0, stop - _LONGEST_ABBREVIATION) : stop].split()
-    word = before[-1].lstrip("\"'“‘([").rpartition("-")[2].lower() if before else ""
+    word = _last_word(text[max(0, stop - _LONGEST_ABBREVIATION) : stop])
     if word in _NEVER_FINAL or (word == "no" and following[0].isdigit()):
         return False
     if word in _SELDOM_FINAL or (word != "i" and _INITIALS.fullmatch(word)):

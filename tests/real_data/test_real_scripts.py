@@ -65,8 +65,9 @@ def test_one_script_in_three_formats(data, name, standard, forced):
     ]
     fountain, fdx, pdf = ([x.heading for x in script.scenes if x.heading] for script in scripts)
     assert fountain == fdx
-    assert [heading for heading in fountain if SETTING.match(heading)] == pdf
-    assert (len(pdf), len(fountain)) == (standard, standard + forced)
+    assert list(filter(SETTING.match, fountain)) == list(filter(SETTING.match, pdf))
+    assert set(pdf) <= set(fountain)
+    assert (len(list(filter(SETTING.match, pdf))), len(fountain)) == (standard, standard + forced)
     speakers = [[x.speaker for x in elements(script) if x.speaker] for script in scripts]
     assert speakers[0] == speakers[1] == speakers[2]
 

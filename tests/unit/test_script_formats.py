@@ -8,6 +8,8 @@ import pytest
 
 from narrspark.cli.main import main
 from narrspark.errors import InputError
+from narrspark.formats.limits import Limits
+from narrspark.formats.screenplay.pdf.reader import pdf_text
 from tests.screenplays import STORY, TYPED, elements, pdf, pdf_page, read, story
 
 FOUNTAIN = """\
@@ -166,7 +168,7 @@ REFUSED = {
     "ZIP": word_file(),
     "RTF": r"{\rtf1\ansi INT. HUT\par Wind howls.}",
     "no text layer": pdf([SCAN]),
-    "if it is a scan": pdf([pdf_page("The Lamp"), SCAN, SCAN]),
+    "if it is a scan, run OCR.*ocrmypdf": pdf([pdf_page("The Lamp"), SCAN, SCAN]),
     "encrypted": pdf([pdf_page(TYPED)], extra=LOCK, trailer=b"/Encrypt 4 0 R /ID [<00> <00>]"),
     "PDF is damaged": pdf([pdf_page(TYPED)])[:100],
     "malformed XML": fdx()[:-20],
@@ -207,6 +209,31 @@ def test_a_misnamed_file_is_refused_only_if_it_is_no_screenplay():
     assert story(TYPED, "script.pdf") == STORY
     with pytest.raises(InputError, match="not a valid PDF file"):
         read(web_page("<p>This page was not found.</p>"), "script.pdf")
+
+
+def spaced_page(letter_gap, word_gap, only=""):
+    """Moves the pen by thousandths of the font's size, and draws no spaces."""
+    stream = b""
+    for row, line in enumerate(TYPED.split("\n")):
+        letters, words = (letter_gap, word_gap) if line.startswith(only) else (0, 600)
+        shown = f" {-words} ".join(
+            f" {-letters} ".join(f"<{x.encode('cp1252').hex()}>" for x in word)
+            for word in line.split()
+        )
+        x, y = 40 + 7.2 * (len(line) - len(line.lstrip())), 720 - 12 * row
+        stream += f"BT /F 12 Tf {x:.1f} {y} Td [{shown}] TJ ET\n".encode()
+    return stream
+
+
+@pytest.mark.parametrize("font", [b"Courier", b"Times-Italic"])
+def test_letter_spacing_in_a_pdf_neither_loses_nor_adds_spaces(font):
+    pages = [
+        *(spaced_page(*gaps) for gaps in [(0, 80), (-60, 60), (200, 500), (600, 1800)]),
+        spaced_page(300, 1200, only="INT"),
+        *(b"%s\n%s" % (x, pdf_page(TYPED)) for x in (b"3 Tc", b"-1 Tc", b"-2.5 Tw")),
+    ]
+    text = pdf_text(pdf(pages, font=font), "a.pdf", Limits())
+    assert [page.split() for page in text.split("\f")] == [TYPED.split()] * len(pages)
 
 
 def test_a_pdf_that_balloons_or_hangs_is_refused():

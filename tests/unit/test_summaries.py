@@ -1,3 +1,4 @@
+import re
 import textwrap
 
 import pytest
@@ -37,6 +38,25 @@ def units(text):
         f"<h2>Plot</h2><p>{PARAGRAPH}</p>",
         "\n".join(f"{number}. {text}" for number, text in enumerate(SENTENCES, 1)),
         PARAGRAPH.replace("dog.", "dog.[1][note 2]").replace("home.", "home[citation needed]."),
+        "\n".join(re.sub(r"(St\.|Dr\.|K\.|Jr\.|U\.S\.|a\.m\.) ", "\\1\n", x) for x in SENTENCES),
+        PARAGRAPH.replace("Dr. ", "Dr.\n\n").replace("U.S. ", "U.S.\n"),
+        re.sub(r" (?=Dr|Ives|Navy|U\.S)", "\n", PARAGRAPH),
+        "\n".join(SENTENCES).replace("and his dog", "and his\ndog"),
+        *(textwrap.fill(PARAGRAPH, width) for width in range(25, 100, 7)),
+        PARAGRAPH.replace("dog.", "dog.[a][who?]").replace("home.", "home.[3]:12[dead link]"),
+        PARAGRAPH.replace("dog.", "dog.[better source needed][dubious – discuss][^1]"),
+        f"Main article: The Lamp\n{PARAGRAPH}\n\nReferences\n1. ^ Roe, Ann. Lamps. p. 3.",
+        f"{PARAGRAPH}\n== Cast ==\n* Ann Cole as Mara\n== Legacy ==\nIt is loved.",
+        PARAGRAPH.replace("lighthouse", "[[lighthouse]]").replace("sailors", "[[sailor]]s"),
+        PARAGRAPH.replace("Mara", "'''Mara'''").replace("boat", "''boat''"),
+        PARAGRAPH.replace("U.S. Navy", "{{nowrap|[[United States Navy|U.S. Navy]]}}"),
+        PARAGRAPH.replace(
+            "dog.", "dog.<ref name=a>Roe, p. 3. See\n[https://example.com it].</ref>"
+        ),
+        PARAGRAPH.replace("home.", "home.{{efn|Or [[so]].}}{{cn|date=May 2020}}<ref name=a/>"),
+        "{{Infobox film\n| name = The Lamp\n}}\n[[File:A.png|thumb|A [[lamp]].]]\n"
+        f"{PARAGRAPH}\n{{|\n| a || b\n|}}\n[[Category:Films]]",
+        "\n".join(f"* [[{x[:4]}]]{x[4:]}" for x in SENTENCES),
         PARAGRAPH.replace("Mara", "Mara (Ann B. Cole)").replace(
             "dog", "dog (voiced by Rex van Dam)"
         ),
@@ -61,6 +81,38 @@ def test_wrapped_sentences_know_the_line_that_they_start_on():
         (4, "Tom sleeps."),
         (6, "Dawn comes."),
     ]
+
+
+def test_wrapping_that_falls_only_before_capitals():
+    assert units(
+        "The board sends old\nMara to keep the light with\nTom. They save a crew near\nHull."
+    ) == [
+        (1, "The board sends old Mara to keep the light with Tom."),
+        (3, "They save a crew near Hull."),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("lines", "joined"),
+    [
+        (["They hire C.W.", "Reed as a driver."], "They hire C.W. Reed as a driver."),
+        (["She takes C.W.", "'s boat."], "She takes C.W.'s boat."),
+        (["He joins the Lamp Office (L.O.)", "in May."], "He joins the Lamp Office (L.O.) in May."),
+        (["He wins theS.", "Open."], "He wins theS. Open."),
+        (["Tom moves to the U.S.", "Then he sails."], None),
+        (["Tom moves to the U.S.", "Mara stays behind."], None),
+        (["She marries Paul D.", "Years pass."], None),
+        (["He says no.", "Rex leaves."], None),
+    ],
+)
+def test_a_line_break_after_an_abbreviation(lines, joined):
+    found = [text for _, text in units("\n".join([*SENTENCES, *lines]))]
+    assert found[4:] == ([joined] if joined else lines)
+
+
+def test_wiki_source_keeps_its_line_numbers():
+    text = "{{Plot\n|date=May}}\nMara sails {{convert|3|mi|km}}.<ref>A\nB</ref>\n\nTom [[wait]]s."
+    assert units(text) == [(3, "Mara sails 3 mi."), (6, "Tom waits.")]
 
 
 def test_asides_that_are_not_actors_stay():

@@ -1,134 +1,146 @@
-"""What comes before and after the story: a title page, and a web site's code and links."""
+"""A synopsis, logline, cast list or note above a script's story, in any format."""
 
 import re
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
-from narrspark.formats.screenplay import conventions
-from narrspark.formats.screenplay.lines import Line
+from narrspark.formats.screenplay.headings import Form, is_shot, recognise
 
-_CODE = re.compile(
-    r"\b(?:var|let|const) [\w$]+ ?=|\bfunction ?\w* ?\([\w, ]*\) ?\{|\bif ?\((?:window|top|self)\b"
-    r"|\b(?:document|window|top|location)\.[a-z]\w+ ?[.(=]|^[\w$.]+ ?= ?\S.*;$|^[\w$.]+\(.*\);$"
-    r"|^(?:try )?\{$|^\}[\s)]*(?:[;(]|catch|$)|^// ?-->|^<!--|^</?(?:div|img|script)\b"
-    r"|\b(?:font|margin|text|background|padding)-[a-z]+ ?: ?[\w#\"]"
-)
-_SITE_FOOTER = re.compile(r"^Writers :|^Back to IMSDb|\bscripts\b.*\bfair use\b")
-# The start of a line tells what it is, and some of these patterns would crawl over a huge one.
-_TELLING_LENGTH = 300
-_LONGEST_SITE_HEADER = 150
-_LONGEST_SITE_FOOTER = 12
+FRONT_MATTER = "a synopsis, cast list or note above the story"
+LONGEST_FRONT_MATTER = 600
+"""In lines or paragraphs."""
 
-_BYLINE = (
-    r"(?:^|(?i:written|screenplay|story|script|adapted|directed|created|play|novel|book|rewrite|-)"
-    r" +)(?i:by):?(?: +[A-Z]|$)"
-)
-_ORIGIN = (
-    r"^(?:an? )?(?:original )?(?:screenplay|written)\W*$|\bmovie script|^transcri(?:pt|bed)\b"
-    r"|^\(?based (?:up)?on (?!a true|true|actual|real)"
-)
-_DRAFT = (
-    r"\b(?:first|second|third|final|revised|shooting|production|rough|early|\d\w\w) +"
-    r"(?:draft|script)\b|^(?:this |previous )?drafts?\b|(?:^|\d.*\b)revis(?:ed|ions?)\b"
-    r"|\brevisions?\b.*\d|\brev\. +\d"
-)
-_CREDIT = re.compile(rf"{_BYLINE}|(?i:{_ORIGIN}|{_DRAFT})")
-_NOTICE = re.compile(
-    r"copyright|©|all rights reserved|\bwga\b|\bthis (?:script|screenplay|material)\b"
-    r"|educational(?: purposes| use|$)|property of|\w@\w+\.\w|\bwww\.|https?:|\.com\b",
+_LABEL = re.compile(
+    r"[\W\d_]{0,40}(?:(?:the|a|an|main|principal|major|minor|supporting|other|brief|short"
+    r"|story|plot|film|production|script|(?:author|writer|director)['’]?s?['’]?) ){0,3}(?:"
+    r"(?P<cast>cast(?: list| (?:of|and) characters)?|(?:list of )?characters|players|roles"
+    r"|character (?:list|breakdowns?|descriptions?|bios?)|dramatis person(?:ae|æ)|starring"
+    r"|who['’]?s who|persons of the \w+|in order of appearance|locations|sets|set list)"
+    r"|(?P<prose>synopsis|summary|treatment|outline|overview|story(?:line| so far)?|plot|foreword"
+    r"|preface|introduction|back ?story|background|notes?(?: (?:to|for|on|from|about) [\w ]{1,30})?"
+    r"|about (?:the|this) \w+|statement)"
+    r"|(?P<short>log[ -]?line|tag[ -]?line|premise|concept|pitch|genre|theme|tone|dedication"
+    r"|settings?|(?:time|place|setting)(?: (?:and|&) (?:time|place|setting))?))"
+    r"(?: ?\([^()]{0,40}\))?(?:[\W_]*\Z|[*_]*(?::| [-–—])(?P<inline>.+))",
     re.IGNORECASE,
 )
-_OPENING = re.compile(
-    r"\W*\d* ?(?:FADE (?:IN|UP)|(?:(?:OVER|ON|IN) )?(?:BLACK|BLACKNESS|DARKNESS)\W*\d*$)"
+_DEDICATION = re.compile(r"\b(?:movie|film|script|screenplay) is dedicated\b|\ADedicated to\b")
+_NAME = r"[-•*\d. ]{0,4}(?:[A-ZÀ-Þ][\w'’.#/-]{0,30}+ ?|(?:de|van|von|the|and) ){1,5}+"
+_ENTRY = re.compile(
+    rf"{_NAME}(?:[-–—:(…]|(?<!\. )\s|(?<!\.)\Z|(?P<comma>,))|.{{1,40}}?\.{{4}}|[-•*] "
 )
-_PLAIN_WORD = re.compile(r"(?<![\w'’])(?!(?:and|of|the|by|in|on|an|to|de|van|von)\b)[a-z]{2,}")
-_SENTENCE_END = re.compile(r"""[^\W\d]{3}[.!?]["”]?(?: |$)""")
-_LONGEST_TITLE_PAGE = 80
-_LONGEST_TITLE_LINE = 70
-_MOST_SUBTITLE_LINES = 4
-_LONGEST_BARE_TITLE_PAGE = 8
-_LONGEST_BARE_TITLE = 2
-_CENTRED_INDENT = 8
+_SURE_ENTRY = re.compile(
+    r"[^.]{1,40}\.{5,}+ ?\w|[A-Z][A-Z.' ]{1,30}(?:\(.{1,12}\) )?[-–—]+ +\w+ [a-z]"
+)
+_MIN_UNLABELLED_ENTRIES = 3
+_OPENING = re.compile(
+    r"[\W\d]{0,8}(?:FADE (?:IN|UP)|(?:COLD )?OPEN(?:ING| ON|\W*\Z)|TEASER|PROLOGUE"
+    r"|ACT (?:ONE|I|1)\b|(?:SUPER|TITLE CARD)\b|(?i:fade in\b|we (?:hear|see|open|begin|fade|are)\b"
+    r"|(?:(?:over|on|in|under|an?|the|total|pitch) ){0,2}"
+    r"(?:black(?:ness| screen)?|darkness|silence)(?:[.,:!]| ?[-–—]|\Z)))"
+)
+_ABOUT_THE_WORK = re.compile(
+    r"\b(?:cast|parts|roles?|characters?|actors?|played|script|screenplay|film|movie|story)\b"
+)
+_SENTENCE = re.compile(r"\b[a-z]{2,} \S+[.!?](?: |\Z)")
+_LONGEST_ROLE = 30
+_TELLING_LENGTH = 200
 
 
-def is_code(text: str) -> bool:
-    """JavaScript or CSS, as is left behind when a web page is saved as text."""
-    return _CODE.search(text, 0, _TELLING_LENGTH) is not None
+class Row(NamedTuple):
+    """A line or a paragraph. `is_speech` says that it is surely someone's cue or words."""
+
+    text: str
+    opens_paragraph: bool
+    is_speech: bool
 
 
-def without_site(lines: list[Line]) -> list[Line]:
-    """Without a web page's own head and foot, which code and a few stock phrases give away."""
-    front = _before_story(lines[:_LONGEST_SITE_HEADER])
-    start = max((index + 1 for index, line in enumerate(front) if is_code(line.text)), default=0)
-    for index in range(max(start + 2, len(lines) - _LONGEST_SITE_FOOTER), len(lines)):
-        if footer := _SITE_FOOTER.search(lines[index].text, 0, _TELLING_LENGTH):
-            # IMSDb repeats the film's title above its writers.
-            return lines[start : index - (footer[0] == "Writers :")]
-    return lines[start:]
+def is_label(text: str) -> bool:
+    """Whether the text names a section of front matter, such as CAST or `Logline: ...`."""
+    return _LABEL.match(text[:_TELLING_LENGTH]) is not None
 
 
-def without_title_page(lines: list[Line]) -> list[Line]:
-    """Drops opening lines only where a credit, a page break or brevity gives them away."""
-    front = _before_story(lines[:_LONGEST_TITLE_PAGE])
-    end = _credits_end([replace(line, text=line.text[:_TELLING_LENGTH]) for line in front])
-    if end:
-        while end < len(front) and _is_name_or_date(lines[end]) and not _heads_story(lines, end):
-            end += 1
-    if end < len(front) < len(lines) and _is_bare_title(front[end:], lines[len(front)]):
-        end = len(front)
-    return lines[end:] or lines
+def find_front_matter(rows: Iterable[Row]) -> range:
+    """The rows to drop. A cold opening between them and the first heading is not among them."""
+    front, heading = [], None
+    for row in rows:
+        if heading := recognise(row.text, Form.TIMED):
+            break
+        front.append(row._replace(text=row.text[:_TELLING_LENGTH]))
+    first = _first_section(front)
+    if first is None:
+        return range(0)
+    end = _story_start(front, first)
+    if end is None and heading is None:
+        return range(0)
+    is_title_above = not any(_SENTENCE.search(row.text) for row in front[:first])
+    return range(0 if is_title_above else first, len(front) if end is None else end)
 
 
-def _before_story(lines: list[Line]) -> list[Line]:
-    for index, line in enumerate(lines):
-        text = line.text
-        is_heading = conventions.any_heading(text)
-        if is_heading or text.startswith(conventions.SCENE_MARK) or _OPENING.match(text):
-            return lines[:index]
-    return lines
+def _first_section(rows: Sequence[Row]) -> int | None:
+    entries = []
+    for index, row in enumerate(rows):
+        if is_label(row.text) or _DEDICATION.search(row.text):
+            return index
+        # The first row may be the film's title, whatever it says.
+        if _OPENING.match(row.text) and (index or "FADE" in row.text):
+            break
+        if _SURE_ENTRY.match(row.text) and not is_shot(row.text):
+            entries.append(index)
+            if len(entries) == _MIN_UNLABELLED_ENTRIES:
+                return entries[0]
+    return None
 
 
-def _credits_end(lines: list[Line]) -> int:
-    """Past the last credit or notice that no story text comes before."""
-    end = subtitles = 0
-    in_notice = False
-    for index, line in enumerate(lines):
-        runs_on = in_notice and line.gap == 0 and not lines[index - 1].ends_sentence
-        in_notice = runs_on or _NOTICE.search(line.text) is not None
-        is_sentence = bool(_PLAIN_WORD.search(line.text) and _SENTENCE_END.search(line.text))
-        if in_notice or (_CREDIT.search(line.text) and not (is_sentence and _is_prose(line))):
-            end, subtitles = index + 1, 0
-        elif not _is_name_or_date(line):
-            subtitles += 1
-            if is_sentence or subtitles > _MOST_SUBTITLE_LINES:
-                break
-    return end
+def _story_start(rows: Sequence[Row], first: int) -> int | None:
+    """A list ends with its entries, a logline with its paragraph, prose only at a sign of story."""
+    section, paragraphs = "cast", []
+    after_section = None
+    for index, row in enumerate(rows[first:], first):
+        label = _LABEL.match(row.text)
+        if label and (row.opens_paragraph or index == first or row.text[0].isupper()):
+            section = "cast" if label["cast"] else "short" if label["short"] else "prose"
+            # A note that stands behind its label is one paragraph, as a logline is.
+            if label["inline"] and "note" in (label["prose"] or "").lower():
+                section = "short"
+            paragraphs, after_section = [index] if label["inline"] else [], None
+        elif not paragraphs and not _OPENING.match(row.text):
+            paragraphs.append(index)
+        elif row.opens_paragraph:
+            if row.is_speech and section != "cast":
+                return after_section or (paragraphs[-1] if paragraphs[1:] else index)
+            if _opens_story(row.text, section):
+                return index if "FADE" in row.text else after_section or index
+            is_entry = section == "cast" and _is_entry(row.text, rows[paragraphs[0]].text)
+            is_over = section != "prose" and not is_entry
+            if is_over and _may_be_story(row.text) and not _is_under_name(rows, index, section):
+                after_section = after_section or index
+            elif section == "cast" and _SURE_ENTRY.match(row.text):
+                after_section = None
+            paragraphs.append(index)
+    return after_section
 
 
-def _is_prose(line: Line) -> bool:
-    """Whether the words before a credit are a sentence's, as in `a letter written by Ann.`"""
-    credit = _CREDIT.search(line.text)
-    return bool(credit and len(_PLAIN_WORD.findall(line.text[: credit.start()])) > 1)
+def _is_entry(text: str, first_entry: str) -> bool:
+    """`Mara, sixty, ...` may as well be action, unless the list opened in that way."""
+    entry, first = _ENTRY.match(text), _ENTRY.match(first_entry)
+    return bool(entry and (not entry["comma"] or first is None or first["comma"]))
 
 
-def _is_name_or_date(line: Line) -> bool:
-    text = line.text
-    is_short = len(" ".join(text.split())) <= _LONGEST_TITLE_LINE
-    return is_short and not _PLAIN_WORD.search(text) and not text.endswith((",", ":", "!", "?"))
+def _may_be_story(text: str) -> bool:
+    is_sentence = len(text) > _LONGEST_ROLE or text.endswith((".", "!", "?"))
+    return is_sentence and not text.isupper() and not _ABOUT_THE_WORK.search(text)
 
 
-def _heads_story(lines: list[Line], index: int) -> bool:
-    """Whether this is the cue or the slugline above the story's first words."""
-    line, below = lines[index], lines[min(index + 1, len(lines) - 1)]
-    is_story_below = not _is_name_or_date(below) and bool(_before_story([below]))
-    return line.opens_page or (line.is_loud and is_story_below)
+def _opens_story(text: str, section: str) -> bool:
+    if _OPENING.match(text) or "(V.O.)" in text:
+        return True
+    heading = recognise(text)
+    return bool(heading and heading.form in (Form.PLACE, Form.SHOT) and section != "cast")
 
 
-def _is_bare_title(front: list[Line], opening: Line) -> bool:
-    """No sentence, and on a page of its own, or centred, or just a line or two of names."""
-    if len(front) > _LONGEST_BARE_TITLE_PAGE:
-        return False
-    if any(_SENTENCE_END.search(line.text) for line in front):
-        return False
-    is_centred = all(line.indent >= opening.indent + _CENTRED_INDENT for line in front)
-    is_names = all(_is_name_or_date(x) and not conventions.is_shot(x.text) for x in front)
-    return opening.opens_page or (is_names and (is_centred or len(front) <= _LONGEST_BARE_TITLE))
+def _is_under_name(rows: Sequence[Row], index: int, section: str) -> bool:
+    """Whether the row describes a person whose name is a paragraph of its own."""
+    return (
+        section == "cast" and rows[index - 1].text.isupper() and not is_label(rows[index - 1].text)
+    )

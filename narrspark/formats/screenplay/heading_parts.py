@@ -1,13 +1,14 @@
 """What a scene heading says: inside or out, where, and when."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 _INSIDE = r"INT(?:ERIOR|ÉRIEUR|ERNO)?|INNEN|ИНТ"
 _OUTSIDE = r"EXT(?:ERIOR|ÉRIEUR)?|EST(?:ERNO)?|AUSSEN|НАТ"
 _SIDE = rf"(?:{_INSIDE}|{_OUTSIDE})\b"
 _MIXED = rf"(?:{_SIDE}|[IE])\.? ?(?:[/\\&-]|AND\b|TO\b)? ?(?<![A-Z]){_SIDE}|[IE]\.? ?/ ?[IE]\b"
-_SETTING = re.compile(rf"(?<!\w)(?:{_MIXED}|{_SIDE})")
+_SETTING = re.compile(rf"(?:\A|(?<=[^\w ])|(?<=[^A-Z] ))(?:{_MIXED}|{_SIDE})|\b(?:INT|EXT)\b")
 _TIME = (
     r"(?:MID-?|TO|WEEK)?(?:DAY|NIGHT|NITE|MORNING|AFTERNOON|EVENING)(?:-? ?TIME|BREAK|LIGHT|FALL)?"
     r"|(?:PRE-?)?DAWN|DUSK|SUNSET|SUNRISE|SUN-?UP|SUNDOWN|TWILIGHT|NOON|MAGIC HOUR"
@@ -23,7 +24,7 @@ _WHEN = re.compile(
     r"(?= ?(?:$|[-–—.,:;(/)\[*\d]|TO\b))"
 )
 _NOTE = re.compile(r"[(\[][^()\[\]]*[)\]]?")
-_TRIMMED = " .。:,;/*([–—-"
+_TRIMMED = " .。:,;/*()[]–—-"
 _TIMES_OF_DAY = {
     "DAYBREAK": "DAWN", "SUNRISE": "DAWN", "SUNUP": "DAWN", "DAWN": "DAWN",
     "SUNSET": "DUSK", "SUNDOWN": "DUSK", "TWILIGHT": "DUSK", "MAGICHOUR": "DUSK",
@@ -39,6 +40,7 @@ class HeadingParts(NamedTuple):
     time_of_day: str | None
 
 
+@lru_cache(maxsize=4096)
 def parse_heading(heading: str | None) -> HeadingParts:
     """`Int. Hut - Late night` as INT, HUT and NIGHT, with None for what the heading leaves out.
 
@@ -49,12 +51,15 @@ def parse_heading(heading: str | None) -> HeadingParts:
     setting = None
     if side := _SETTING.search(text):
         setting = "INT" if side[0][0] in "IИ" else "EXT"
-        text = text[side.end() :].lstrip(_TRIMMED) or text[: side.start()]
+    label, text = (
+        (text[: side.start()], text[side.end() :].lstrip(_TRIMMED)) if side else ("", text)
+    )
     whens = list(_WHEN.finditer(text))
     time = next((re.sub("[ -]", "", when["time"]) for when in whens if when["time"]), "")
-    place = _NOTE.sub(" ", text[: whens[0].start()] if whens else text)
+    before, after = (text[: whens[0].start()], text[whens[-1].end() :]) if whens else (text, "")
+    places = (" ".join(_NOTE.sub(" ", x).split()).strip(_TRIMMED) for x in (before, label, after))
     return HeadingParts(
         setting,
-        " ".join(place.split()).strip(_TRIMMED) or None,
+        next(filter(None, places), None),
         next((name for word, name in _TIMES_OF_DAY.items() if word in time), None),
     )

@@ -1,11 +1,11 @@
 """Elements to scenes, with a warning wherever the split is doubtful."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from narrspark.formats.screenplay import conventions
 from narrspark.formats.screenplay.heading_parts import parse_heading
+from narrspark.formats.screenplay.headings import Form, recognise
 from narrspark.records import Element, Scene, Script
 
 MIN_SCENES = 15
@@ -15,19 +15,24 @@ MIN_SCENES = 15
 _LONGEST_MEAN_SCENE = 4000
 _HUGE_SCENE = 15_000
 _HUGE_SCENE_SHARE = 0.3
-_LONGEST_SLUGLINE = 70
+# A huge scene is cut into pieces of at least this many characters.
+_SHORTEST_PIECE = 2000
+_TURNS_COMPARED = 3
 _TOLD_CUT = re.compile(r"\b(?:(?:dissolv|wip)(?:es?|ing) (?:in)?to|cuts? to|fades? in)\b", re.I)
-_NO_PLACE = re.compile(r"""["“'(]|.*(?:[!?,"”]|\.\.|--)\Z""")
 
 
-def build_script(elements: Sequence[Element]) -> Script:
+def build_script(elements: Sequence[Element], *, keep_split: bool = False) -> Script:
+    """`keep_split` leaves even a huge scene whole."""
     scenes = _split(elements)
     warnings = []
     if _lacks_headings(scenes):
         scenes, basis = _split_another_way(elements, scenes)
         if basis:
             warnings.append(f"few or no INT./EXT. headings, so scenes were split on {basis}")
-    return Script(tuple(scenes), (*warnings, *_doubts(scenes)))
+    pieces = scenes if keep_split else [piece for scene in scenes for piece in _pieces(scene)]
+    if len(pieces) > len(scenes):
+        warnings.append("very long scenes were split, at cuts and where the speakers change")
+    return Script(tuple(pieces), (*warnings, *_doubts(pieces)))
 
 
 def _split(elements: Sequence[Element], *, after_transitions: bool = False) -> list[Scene]:
@@ -66,9 +71,9 @@ def _split_another_way(
     elements: Sequence[Element], scenes: list[Scene]
 ) -> tuple[list[Scene], str | None]:
     """The coarsest split that gives scenes of a usual length, or else the finest."""
-    sure = _with_sluglines(elements, conventions.any_heading)
-    places = _with_sluglines(sure, _place_heading)
-    shots = _with_sluglines(places, _shot_heading)
+    sure = _with_sluglines(elements, Form.TIMED)
+    places = _with_sluglines(sure, Form.CAPITALS)
+    shots = _with_sluglines(places, Form.SHOT)
     best: tuple[list[Scene], str | None] = scenes, None
     for candidate, basis in (
         (_split(sure), "other sluglines"),
@@ -84,17 +89,15 @@ def _split_another_way(
     return best
 
 
-def _with_sluglines(
-    elements: Sequence[Element], as_heading: Callable[[str], str | None]
-) -> list[Element]:
+def _with_sluglines(elements: Sequence[Element], weakest: Form) -> list[Element]:
     """Action turned into headings, unless it names a speaker or lies right under a heading."""
     cast = {element.speaker for element in elements}
     marked = list(elements)
     for index, element in enumerate(elements[:-1]):
         is_second = index > 0 and marked[index - 1].kind == "heading"
         is_free = element.kind == "action" and element.text not in cast and not is_second
-        if is_free and (heading := as_heading(element.text)):
-            marked[index] = replace(element, kind="heading", text=heading)
+        if is_free and (heading := recognise(element.text, weakest)):
+            marked[index] = replace(element, kind="heading", text=heading.text)
     return marked
 
 
@@ -106,14 +109,28 @@ def _with_told_cuts(elements: Sequence[Element]) -> Iterator[Element]:
         yield element
 
 
-def _shot_heading(text: str) -> str | None:
-    if len(text) > _LONGEST_SLUGLINE or _NO_PLACE.match(text):
-        return None
-    return text if text.isupper() or conventions.names_time_of_day(text) else None
-
-
-def _place_heading(text: str) -> str | None:
-    return None if conventions.is_shot(text) else _shot_heading(text)
+def _pieces(scene: Scene) -> list[Scene]:
+    """A huge scene, cut at transitions and wherever a new set of speakers takes over."""
+    if _length(scene) <= _HUGE_SCENE:
+        return [scene]
+    elements = scene.elements
+    starts = {i + 1 for i, element in enumerate(elements) if element.kind == "transition"}
+    starts |= {i for i, x in enumerate(elements) if x.kind == "action" and _TOLD_CUT.search(x.text)}
+    turns = [(index, element.speaker) for index, element in enumerate(elements) if element.speaker]
+    for turn in range(_TURNS_COMPARED, len(turns) - _TURNS_COMPARED + 1):
+        before = {name for _, name in turns[turn - _TURNS_COMPARED : turn]}
+        after = {name for _, name in turns[turn : turn + _TURNS_COMPARED]}
+        if turns[turn][1] not in before and len(before & after) < min(len(before), 2):
+            starts.add(turns[turn - 1][0] + 1)
+    groups: list[list[Element]] = [[]]
+    length, left = 0, _length(scene)
+    for index, element in enumerate(elements):
+        if index in starts and min(length, left) >= _SHORTEST_PIECE:
+            groups.append([])
+            length = 0
+        groups[-1].append(element)
+        length, left = length + len(element.text), left - len(element.text)
+    return [_scene(group) for group in groups]
 
 
 def _doubts(scenes: list[Scene]) -> Iterator[str]:

@@ -1,21 +1,28 @@
 """Any screenplay file to scenes. Content tells the formats apart; the name only adds a hint."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import replace
 
 from narrspark.errors import InputError
 from narrspark.formats.decoding import mended, split_lines, unmended_text
 from narrspark.formats.language import language_warning
 from narrspark.formats.limits import Limits
-from narrspark.formats.screenplay.corpus_xml import read_corpus_xml
-from narrspark.formats.screenplay.fdx import read_fdx
-from narrspark.formats.screenplay.fountain import looks_like_fountain, read_fountain
-from narrspark.formats.screenplay.pdf import pdf_text
-from narrspark.formats.screenplay.plain_text import read_rows
+from narrspark.formats.screenplay.front_matter import (
+    FRONT_MATTER,
+    LONGEST_FRONT_MATTER,
+    Row,
+    find_front_matter,
+)
+from narrspark.formats.screenplay.headings import SCENE_MARK
+from narrspark.formats.screenplay.pdf.reader import pdf_text
 from narrspark.formats.screenplay.scenes import build_script
+from narrspark.formats.screenplay.tagged.corpus_xml import read_corpus_xml
+from narrspark.formats.screenplay.tagged.fdx import read_fdx
+from narrspark.formats.screenplay.tagged.fountain import looks_like_fountain, read_fountain
+from narrspark.formats.screenplay.typed.parser import read_rows
 from narrspark.formats.web_pages import has_markup, page_rows
-from narrspark.records import Element, Script
+from narrspark.records import Dropped, Element, Script
+
+_Parsed = tuple[list[Element], list[Dropped]]
 
 _PDF = re.compile(rb"%PDF-\d")
 _XML_ROOT = re.compile(
@@ -31,45 +38,62 @@ _HEAD = 1024
 def read_script(data: bytes, path: str, limits: Limits, *, encoding: str | None = None) -> Script:
     """Raises InputError, with the cause, for a file that holds no readable script."""
     limits.check_file_size(len(data), path)
-    elements = _elements(data, path, limits, encoding)
-    if not any(element.text for element in elements):
+    elements, dropped = _elements(data, path, limits, encoding)
+    text = " ".join([element.text for element in elements])
+    if not text.strip():
         raise InputError(path, "the script is empty" if data.strip() else "the file is empty")
-    _check_length(sum(len(element.text) for element in elements), len(elements), path, limits)
-    script = build_script(elements)
-    warning = language_warning(" ".join(element.text for element in elements), "the script")
-    return replace(script, warnings=(*script.warnings, warning)) if warning else script
+    _check_length(len(text), len(elements), path, limits)
+    script = build_script(elements, keep_split=SCENE_MARK.encode() in data)
+    warnings = (*script.warnings, *filter(None, [language_warning(text, "the script")]))
+    return Script(script.scenes, warnings, tuple(dropped))
 
 
-def _elements(data: bytes, path: str, limits: Limits, encoding: str | None) -> Sequence[Element]:
+def _elements(data: bytes, path: str, limits: Limits, encoding: str | None) -> _Parsed:
     if _PDF.search(data, 0, _HEAD):
         return read_rows(enumerate(split_lines(pdf_text(data, path, limits)), 1))
     text = unmended_text(data, path, encoding=encoding)
     match _xml_root(text):
         case "FinalDraft":
-            return read_fdx(mended(text), path, limits)
+            return _without_front_matter(read_fdx(mended(text), path, limits))
         case str() if _SCENE_TAG.search(text):
-            return read_corpus_xml(mended(text), path, limits)
+            return read_corpus_xml(mended(text), path, limits), []
         case str(root):
             raise InputError(path, f"XML of an unknown or malformed kind, with the root <{root}>")
     _check_length(len(text), text.count("\n"), path, limits)
-    elements = _text_elements(mended(text), path, limits)
+    elements, dropped = _text_elements(mended(text), path, limits)
     is_all_action = all(element.kind == "action" for element in elements)
     # A failed download leaves an error page under the name that was asked for.
     if elements and is_all_action and path.lower().endswith(_NOT_TEXT_SUFFIXES):
         claimed = path.rpartition(".")[2].upper()
         raise InputError(path, f"not a valid {claimed} file, and its text is no screenplay")
-    return elements
+    return elements, dropped
 
 
-def _text_elements(text: str, path: str, limits: Limits) -> list[Element]:
-    if path.lower().endswith((".fountain", ".spmd")):
-        return read_fountain(text)
-    if has_markup(text):
+def _text_elements(text: str, path: str, limits: Limits) -> _Parsed:
+    is_named_fountain = path.lower().endswith((".fountain", ".spmd"))
+    if not is_named_fountain and has_markup(text):
         _check_length(len(text), text.count("<"), path, limits)
         return read_rows(page_rows(text))
-    if looks_like_fountain(text):
-        return read_fountain(text)
-    return read_rows(enumerate(split_lines(text), 1))
+    if is_named_fountain or looks_like_fountain(text):
+        elements, marked = read_fountain(text)
+        elements, front = _without_front_matter(elements)
+        return elements, sorted(marked + front, key=lambda run: run.start_line)
+    return read_rows(enumerate(text.split("\n"), 1))
+
+
+def _without_front_matter(elements: list[Element]) -> _Parsed:
+    front = elements[:LONGEST_FRONT_MATTER]
+    rows = (Row(_as_typed(x), opens_paragraph=True, is_speech=bool(x.speaker)) for x in front)
+    if not (section := find_front_matter(rows)):
+        return elements, []
+    lines = elements[section[0]].start_line, elements[section[-1]].end_line
+    return elements[: section.start] + elements[section.stop :], [Dropped(*lines, FRONT_MATTER)]
+
+
+def _as_typed(element: Element) -> str:
+    if element.kind == "heading":
+        return f"{SCENE_MARK} {element.text}"
+    return f"{element.speaker}: {element.text}" if element.speaker else element.text
 
 
 def _xml_root(text: str) -> str | None:

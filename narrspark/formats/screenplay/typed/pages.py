@@ -1,14 +1,21 @@
 """What the page adds to a typed script: page numbers, running headers, (MORE) and CONTINUED."""
 
 import re
-from collections import defaultdict
-from itertools import pairwise
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import groupby, pairwise
 from statistics import median
 
 from narrspark.formats.screenplay import conventions
-from narrspark.formats.screenplay.conventions import SCENE_NUMBER
-from narrspark.formats.screenplay.front_matter import is_code, without_site, without_title_page
-from narrspark.formats.screenplay.lines import Line
+from narrspark.formats.screenplay.front_matter import FRONT_MATTER
+from narrspark.formats.screenplay.headings import SCENE_NUMBER, Form, recognise, standard_heading
+from narrspark.formats.screenplay.typed.lines import Line
+from narrspark.formats.screenplay.typed.title_page import (
+    without_front_matter,
+    without_site,
+    without_title_page,
+)
+from narrspark.records import Dropped
 
 _PAGE_NUMBER = (
     rf"[-(\[?–— ]*+(?:(?i:page|pg|p)\.? *+)?{SCENE_NUMBER}(?: of \d+)?[-.)\]?–— ]*+"
@@ -24,9 +31,11 @@ _FURNITURE = re.compile(rf"(?P<number>{_PAGE_NUMBER})|{_CONTINUED}|[-_=*~ ]{{5,}
 _PAGE_AT_MARGIN = re.compile(r"(?:   |(?i:page|\bpg?\.) ?|[/ ]\d\d +)\d{1,3}[A-Z]?\.?\Z")
 _FAR_PAGE_NUMBER = re.compile(r"\A\D.* {8}\d{1,3}[A-Z]?\.\Z")
 _REVISION = re.compile(r"(?i:\b(?:rev|revised|revisions?|draft)\b).*\d[/.-]\d\d?[/.-]\d\d")
+_DIGITS = frozenset("0123456789")
 _NUMBERS = re.compile(r"\d+(?:[A-Z]\b)?| ")
 _SENTENCE = re.compile(r"[a-z]{2} \S+[.!?,]\Z|[a-z][.!?,]\Z")
 _LONGEST_HEADER = 160
+_LONGEST_PAGE_NUMBER = 12
 # A header recurs at least twice, and at least once in this many lines.
 _MOST_LINES_PER_HEADER = 600
 _MIN_EDGE_SHARE = 0.8
@@ -35,18 +44,42 @@ _EDGE_LINES = 2
 _CUE_OVERHANG = 20
 
 
-def story_lines(lines: list[Line]) -> list[Line]:
+def story_lines(lines: list[Line]) -> tuple[list[Line], list[Dropped]]:
     """The lines that tell the story. One that follows page furniture is marked `opens_page`."""
-    lines = [
-        line for line in without_site(lines) if not (line.text[-1] in ";{}" and is_code(line.text))
-    ]
-    furniture = {index for index in range(len(lines)) if _is_furniture(lines, index)}
+    dropped: list[Dropped] = []
+    for reason, without in (
+        ("a web site's code or links", without_site),
+        ("a page's number, header or footer", _without_furniture),
+        (FRONT_MATTER, without_front_matter),
+        ("the title page", without_title_page),
+    ):
+        kept = without(lines)
+        dropped += _missing(lines, kept, reason) if len(kept) < len(lines) else []
+        lines = kept
+    return lines, sorted(dropped, key=lambda run: run.start_line)
+
+
+def _missing(lines: list[Line], kept: list[Line], reason: str) -> Iterator[Dropped]:
+    kept_ids = set(map(id, kept))
+    missing = [index for index, line in enumerate(lines) if id(line) not in kept_ids]
+    for _, group in groupby(enumerate(missing), lambda pair: pair[1] - pair[0]):
+        run = [lines[index].number for _, index in group]
+        yield Dropped(run[0], run[-1], reason)
+
+
+def _without_furniture(lines: list[Line]) -> list[Line]:
+    furniture = {
+        index
+        for index, line in enumerate(lines)
+        if (line.is_loud or line.text[0] in "(pPCc" or len(line.text) <= _LONGEST_PAGE_NUMBER)
+        and _is_furniture(lines, index)
+    }
     furniture |= _running_headers(lines, furniture)
     furniture |= _repeated_headings(lines, furniture)
     for index in furniture:
         if index + 1 < len(lines):
             lines[index + 1].opens_page = True
-    return without_title_page([x for index, x in enumerate(lines) if index not in furniture])
+    return [line for index, line in enumerate(lines) if index not in furniture]
 
 
 def _is_furniture(lines: list[Line], index: int) -> bool:
@@ -70,7 +103,7 @@ def _belongs_below(above: Line, number: Line) -> bool:
     if number.gap or _FURNITURE.fullmatch(above.text):
         return False
     if number.indent == above.indent and not above.ends_sentence:
-        return not conventions.standard_heading(above.text)
+        return not standard_heading(above.text)
     name = conventions.possible_speaker(above.text)
     is_cue = above.text[0] == "(" or bool(name and conventions.in_capitals(name))
     return is_cue and above.indent - _CUE_OVERHANG <= number.indent <= above.indent
@@ -81,7 +114,7 @@ def _repeated_headings(lines: list[Line], furniture: set[int]) -> set[int]:
     repeats = set()
     latest = None
     for index, line in enumerate(lines):
-        if line.is_loud and (heading := conventions.standard_heading(line.text)):
+        if line.is_loud and (heading := standard_heading(line.text)):
             bare = _CONTINUED_SUFFIX.sub("", heading)
             opens_page = line.opens_page or index - 1 in furniture
             if opens_page and bare == latest != heading:
@@ -96,7 +129,7 @@ def _running_headers(lines: list[Line], furniture: set[int]) -> set[int]:
     for index, line in enumerate(lines):
         if line.opens_page:
             edges.update(range(index - 1, index + _EDGE_LINES))
-        if line.text[-2:].strip(".ABC")[-1:].isdigit() and _PAGE_AT_MARGIN.search(line.text):
+        if not _DIGITS.isdisjoint(line.text[-2:]) and _PAGE_AT_MARGIN.search(line.text):
             edges.add(index)
     edges = {index for index in edges - furniture if 0 <= index < len(lines)}
 
@@ -104,9 +137,8 @@ def _running_headers(lines: list[Line], furniture: set[int]) -> set[int]:
     for index in sorted(edges):
         if len(lines[index].text) <= _LONGEST_HEADER:
             by_wording[_NUMBERS.sub("", lines[index].text)].append(index)
-    elsewhere: dict[str, int] = defaultdict(int)
-    for index, line in enumerate(lines):
-        elsewhere[line.text] += index not in edges
+    elsewhere = Counter([line.text for line in lines])
+    elsewhere.subtract(lines[index].text for index in edges)
 
     headers = set()
     for places in by_wording.values():
@@ -125,7 +157,7 @@ def _running_headers(lines: list[Line], furniture: set[int]) -> set[int]:
 def _is_story(lines: list[Line], places: list[int]) -> bool:
     """Whether these are headings, sentences or cues that just happen to open several pages."""
     text = lines[places[0]].text
-    if conventions.any_heading(text):
+    if recognise(text, Form.TIMED):
         return True
     if _PAGE_AT_MARGIN.search(text):
         return False

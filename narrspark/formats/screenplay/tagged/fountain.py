@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from itertools import groupby
 
-from narrspark.formats.screenplay import conventions
-from narrspark.formats.screenplay.tagged import Part, Role, action_role, to_elements
-from narrspark.records import Element
+from narrspark.formats.screenplay import conventions, headings
+from narrspark.formats.screenplay.front_matter import is_label
+from narrspark.formats.screenplay.tagged.parts import Part, Role, action_role, to_elements
+from narrspark.records import Dropped, Element
 
 _Row = tuple[int, str]
 
@@ -13,7 +15,6 @@ _TITLE_KEY = re.compile(
     r"(?i:title|credit|authors?|source|(?:draft )?date|contact|copyright|notes|revision)[:：]"
 )
 _MARKS = re.compile(r"^(?:\.[^\W\d]|@\w|!\w|>|#+ |= |~\w|/\*|\[\[)|\^$|#\w+#$", re.MULTILINE)
-_DEEP_INDENT = re.compile(r"^(?: {8}|\t)", re.MULTILINE)
 _NOTE = re.compile(r"\[\[(?:(?!\n\n|\[\[|\]\]).)*+\]\]", re.DOTALL)
 _OUTLINE = ("#", "=")
 _FORCED_HEADING = re.compile(r"\.[^\W_]|\.[\"'(*_]")
@@ -25,19 +26,25 @@ _REMOVED = "\x00"
 def looks_like_fountain(text: str) -> bool:
     """A title page of keys, or Fountain's own marks, in a script set flush left."""
     line_count = text.count("\n") + 1
-    if _TITLE_KEY.match(text.lstrip()) is None:
-        marks = len(_MARKS.findall(text))
-        if marks == 0 or marks < line_count / 200:
-            return False
     title_page, _, body = text.partition("\n\n")
-    return bool(title_page and body) and len(_DEEP_INDENT.findall(body)) <= line_count / 10
+    if (
+        not (title_page and body)
+        or body.count("\n" + " " * 8) + body.count("\n\t") > line_count / 10
+    ):
+        return False
+    return bool(_TITLE_KEY.match(text.lstrip())) or len(_MARKS.findall(text)) >= line_count / 200
 
 
-def read_fountain(text: str) -> list[Element]:
+def read_fountain(text: str) -> tuple[list[Element], list[Dropped]]:
+    """The elements, and the lines that Fountain itself marks as no part of the script."""
     paragraphs = _paragraphs(_NOTE.sub(lambda note: _erased(note[0]), _without_boneyard(text)))
     if paragraphs and _TITLE_KEY.match(paragraphs[0][0][1]):
         del paragraphs[0]
-    return to_elements(part for rows in paragraphs for part in _parts(rows))
+    kept = {number for rows in paragraphs for number, _ in rows}
+    numbers = (number for number, line in enumerate(text.split("\n"), 1) if line.strip())
+    runs = (list(run) for is_kept, run in groupby(numbers, kept.__contains__) if not is_kept)
+    dropped = [Dropped(run[0], run[-1], "the title page, a note or the outline") for run in runs]
+    return to_elements(part for rows in paragraphs for part in _parts(rows)), dropped
 
 
 def _erased(text: str) -> str:
@@ -57,8 +64,13 @@ def _without_boneyard(text: str) -> str:
 def _paragraphs(text: str) -> list[list[_Row]]:
     """Runs of lines between blank ones. Two spaces on an empty line hold a paragraph together."""
     paragraphs: list[list[_Row]] = [[]]
+    is_front = True
     for number, raw in enumerate(text.split("\n"), 1):
         line = raw.replace(_REMOVED, "").strip()
+        is_front = is_front and not headings.standard_heading(line.removeprefix("."))
+        # `# Synopsis` stays, to show what the text under it is.
+        if is_front and line.startswith("#") and is_label(line):
+            line = line.lstrip("# ")
         is_outline = line.startswith(_OUTLINE) and not (paragraphs[-1] and line[1:2].isdigit())
         if line and not is_outline:
             paragraphs[-1].append((number, line))
@@ -90,7 +102,7 @@ def _single_line(line: str, *, is_alone: bool) -> tuple[Role, str] | None:
     if line.startswith(("!", "@")):
         return None
     if _FORCED_HEADING.match(line):
-        return "heading", conventions.without_right_number(_plain(line[1:]))
+        return "heading", headings.without_right_number(_plain(line[1:]))
     text = _plain(line)
     if text.startswith(">") and not text.endswith("<"):
         return "transition", text[1:]

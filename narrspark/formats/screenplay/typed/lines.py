@@ -4,6 +4,9 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+INDENT_STEP = 3
+"""Margins closer than this many columns count as the same."""
+
 _INVISIBLE = re.compile("[\u200b-\u200d\u2060\ufeff\xad]")
 _ODD_SPACE = re.compile("[\xa0\u2000-\u200a\u202f\u3000\v\u2028\u2029]")
 _LOUD = re.compile(r"(?:Ma?c|D[eiu]|L[ae]|Mrs?\. |Dr\. |\d+[a-z]{1,2} )?(?:[^a-z]{3}|[^a-z]{1,2}$)")
@@ -16,7 +19,7 @@ class Line:
     """A line with text on it. `gap` counts the blank lines above it.
 
     A loud line opens in capitals, as cues and sluglines do. Most lines do not, and that one test
-    spares them many others.
+    spares them many others. `name` is set where the line has the shape of a speaker's cue.
     """
 
     number: int
@@ -25,10 +28,8 @@ class Line:
     gap: int
     is_loud: bool
     opens_page: bool
-
-    @property
-    def ends_sentence(self) -> bool:
-        return self.text.endswith(_SENTENCE_ENDS)
+    ends_sentence: bool
+    name: str | None = None
 
 
 def typed_lines(rows: Iterable[tuple[int, str]]) -> list[Line]:
@@ -36,16 +37,20 @@ def typed_lines(rows: Iterable[tuple[int, str]]) -> list[Line]:
     lines = []
     gap, opens_page = 0, False
     for number, row in rows:
+        if not row:
+            gap += 1
+            continue
         if "\f" in row:
             row, opens_page = row.replace("\f", ""), True
         if not row.isascii():
             row = _ODD_SPACE.sub(" ", _INVISIBLE.sub("", row))
-        row = row.expandtabs().rstrip()
-        if row.endswith("*"):
+        row = (row.expandtabs() if "\t" in row else row).rstrip()
+        if row[-1:] == "*":
             row = _without_stars(row)
         if text := row.lstrip():
-            is_loud = _LOUD.match(text) is not None
-            lines.append(Line(number, len(row) - len(text), text, gap, is_loud, opens_page))
+            indent, is_loud = len(row) - len(text), _LOUD.match(text) is not None
+            ends_sentence = text.endswith(_SENTENCE_ENDS)
+            lines.append(Line(number, indent, text, gap, is_loud, opens_page, ends_sentence))
             gap, opens_page = 0, False
         else:
             gap += 1
@@ -61,4 +66,5 @@ def _without_stars(row: str) -> str:
 def join_wrapped(texts: Iterable[str]) -> str:
     """Wrapped lines as one, with single spaces. A word broken at a hyphen is closed up."""
     text = "\n".join(texts)
-    return " ".join((_BROKEN_WORD.sub("", text) if "-\n" in text else text).split())
+    text = (_BROKEN_WORD.sub("", text) if "-\n" in text else text).replace("\n", " ")
+    return " ".join(text.split()) if "  " in text else text

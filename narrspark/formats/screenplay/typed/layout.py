@@ -7,11 +7,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 
-from narrspark.formats.screenplay.conventions import in_capitals, possible_speaker, standard_heading
-from narrspark.formats.screenplay.lines import Line
-
-INDENT_STEP = 3
-"""Margins closer than this many columns count as the same."""
+from narrspark.formats.screenplay.conventions import in_capitals, possible_speaker
+from narrspark.formats.screenplay.headings import standard_heading
+from narrspark.formats.screenplay.typed.lines import INDENT_STEP, Line
 
 INLINE_CUE = re.compile(r"(?P<cue>[^\s:(][^:(]{0,30}(?:\([^()]{0,60}\) ?){0,3}): +(?P<speech>\S.*)")
 
@@ -32,7 +30,6 @@ class Layout:
     cue_gap: int
     """Blank lines between a cue and its speech."""
     action_indent: int
-    has_title_case_cues: bool
     indents_cues: bool
     indents_speech: bool
     action_width: int
@@ -77,7 +74,6 @@ def measure(lines: list[Line]) -> Layout:
         line_gap=line_gap,
         cue_gap=max(line_gap, _quantile((lines[index + 1].gap for index in regular), 0.75)),
         action_indent=action_indent,
-        has_title_case_cues=any(count > 1 and not in_capitals(x) for x, count in turns.items()),
         indents_cues=cue_indent >= action_indent + INDENT_STEP,
         indents_speech=speech_indent >= action_indent + INDENT_STEP,
         action_width=_quantile((len(line.text) for line in action), 0.9),
@@ -93,26 +89,17 @@ def _quantile(values: Iterable[int], share: float) -> int:
     return ordered[int(share * len(ordered))] if ordered else 0
 
 
-def cue_name(line: Line, below: Line, *, in_title_case: bool) -> str | None:
-    """The name, if the line could be a cue. One in title case must stand right of its speech."""
-    is_set_off = in_title_case and line.indent >= below.indent + INDENT_STEP and not below.gap
-    if not (line.is_loud or (is_set_off and line.text[0].isupper())):
-        return None
-    name = possible_speaker(line.text)
-    return name if name and (in_capitals(name) or (is_set_off and name.istitle())) else None
-
-
 def _likely_cues(lines: list[Line]) -> dict[int, str]:
     return {
-        index: name
+        index: line.name
         for index, (line, below) in enumerate(pairwise(lines))
-        if (name := cue_name(line, below, in_title_case=True)) and not below.text.isupper()
+        if line.name and not below.text.isupper()
     }
 
 
 def _spacing(lines: list[Line]) -> tuple[int, bool]:
     """The line gap, and whether paragraphs are wrapped. A sentence that runs on shows both."""
-    run_ons = [b.gap for a, b in pairwise(lines) if b.text[0].islower() and not a.ends_sentence]
+    run_ons = [b.gap for a, b in pairwise(lines) if not a.ends_sentence and b.text[0].islower()]
     if len(run_ons) > _MIN_SHARE * len(lines):
         return _quantile(run_ons, 0.5), True
     gaps = [line.gap for line in lines[1:]]

@@ -18,7 +18,7 @@ def pdf_text(data: bytes, path: str, limits: Limits) -> str:
         sys.executable,
         "-P",
         "-m",
-        "narrspark.formats.screenplay.pdf_layout",
+        "narrspark.formats.screenplay.pdf.layout",
         *map(str, bounds),
     ]
     # Spark may have put this package on the worker's path at run time.

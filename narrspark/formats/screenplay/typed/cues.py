@@ -1,15 +1,14 @@
 """Whether a line of a typed script names the next speaker, or is a slugline or a shout."""
 
 from narrspark.formats.screenplay import conventions
-from narrspark.formats.screenplay.layout import INDENT_STEP, INLINE_CUE, cue_name
-from narrspark.formats.screenplay.lines import Line
-from narrspark.formats.screenplay.paragraphs import Context, Paragraph
+from narrspark.formats.screenplay.typed.layout import INLINE_CUE
+from narrspark.formats.screenplay.typed.lines import INDENT_STEP, Line
+from narrspark.formats.screenplay.typed.paragraphs import Context, Paragraph
 
 
 def speaker(context: Context, line: Line, below: Line) -> str | None:
     """The name, if `line` is the cue of a speech that starts at `below`."""
-    layout = context.layout
-    name = cue_name(line, below, in_title_case=layout.has_title_case_cues)
+    layout, name = context.layout, line.name
     if name is None:
         return None
     is_known = name in layout.cast or conventions.has_voice_extension(line.text)

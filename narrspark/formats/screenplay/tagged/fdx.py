@@ -1,8 +1,8 @@
 """Final Draft's XML."""
 
 from narrspark.formats.limits import Limits
-from narrspark.formats.screenplay.tagged import Part, Role, action_role, to_elements
-from narrspark.formats.screenplay.xml_blocks import Block, Tags, read_blocks
+from narrspark.formats.screenplay.tagged.parts import Part, Role, action_role, to_elements
+from narrspark.formats.screenplay.tagged.xml_blocks import Block, Tags, read_blocks
 from narrspark.records import Element
 
 # Notes, outlines, headers and the title page hold paragraphs too, but none of the script's.

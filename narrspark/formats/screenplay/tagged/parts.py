@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from narrspark.formats.screenplay import conventions
+from narrspark.formats.screenplay import conventions, headings
 from narrspark.records import Element
 
 Role = Literal["heading", "action", "cue", "dialogue", "transition"]
@@ -40,7 +40,7 @@ def _element(group: list[Part]) -> Element:
             return Element("dialogue", conventions.speaker_name(first.text), speech, *lines)
         return Element("action", None, text, *lines)
     if first.role == "heading":
-        return Element("heading", None, conventions.standard_heading(text) or text, *lines)
+        return Element("heading", None, headings.standard_heading(text) or text, *lines)
     return Element(first.role, None, text, *lines)
 
 
@@ -51,6 +51,6 @@ def _joined(parts: list[Part]) -> str:
 def action_role(text: str) -> Role:
     """Writers leave some headings and transitions labelled as action."""
     text = text.strip()
-    if "\n" not in text and conventions.standard_heading(text):
+    if "\n" not in text and headings.standard_heading(text):
         return "heading"
     return "transition" if conventions.is_transition(text) else "action"

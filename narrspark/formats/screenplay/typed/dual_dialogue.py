@@ -4,8 +4,9 @@ import re
 from dataclasses import replace
 from typing import NamedTuple
 
-from narrspark.formats.screenplay.conventions import in_capitals, possible_speaker, standard_heading
-from narrspark.formats.screenplay.lines import Line
+from narrspark.formats.screenplay.conventions import in_capitals, possible_speaker
+from narrspark.formats.screenplay.headings import standard_heading
+from narrspark.formats.screenplay.typed.lines import Line
 
 _GUTTER = re.compile(r" {2,}")
 _CUE_GUTTER = re.compile(r"(?<! ) {4,}+(?!\()")

@@ -7,23 +7,26 @@ once, by its wording, its margin and its neighbours.
 import re
 from collections.abc import Iterable
 
-from narrspark.formats.screenplay import conventions, cues, wrapping
-from narrspark.formats.screenplay.dual_dialogue import side_by_side
-from narrspark.formats.screenplay.headings import find_headings
-from narrspark.formats.screenplay.layout import measure
-from narrspark.formats.screenplay.lines import Line, typed_lines
-from narrspark.formats.screenplay.pages import story_lines
-from narrspark.formats.screenplay.paragraphs import Context, Paragraph
-from narrspark.records import Element
+from narrspark.formats.screenplay import conventions
+from narrspark.formats.screenplay.headings import Form
+from narrspark.formats.screenplay.typed import cues, wrapping
+from narrspark.formats.screenplay.typed.dual_dialogue import side_by_side
+from narrspark.formats.screenplay.typed.layout import measure
+from narrspark.formats.screenplay.typed.lines import Line, typed_lines
+from narrspark.formats.screenplay.typed.names import mark_names
+from narrspark.formats.screenplay.typed.pages import story_lines
+from narrspark.formats.screenplay.typed.paragraphs import Context, Paragraph
+from narrspark.formats.screenplay.typed.sluglines import find_headings
+from narrspark.records import Dropped, Element
 
 _WORD = re.compile(r"\w")
 _TRANSITION_INDENT = 38
 
 
-def read_rows(rows: Iterable[tuple[int, str]]) -> list[Element]:
-    """The elements in (line number, text) rows."""
-    lines = story_lines(typed_lines(rows))
-    return _Parser(lines).parse() if lines else []
+def read_rows(rows: Iterable[tuple[int, str]]) -> tuple[list[Element], list[Dropped]]:
+    """The elements in (line number, text) rows, and what was left out."""
+    lines, dropped = story_lines(typed_lines(rows))
+    return _Parser(lines).parse() if lines else [], dropped
 
 
 def _closed(line: Line) -> Paragraph:
@@ -34,19 +37,29 @@ def _closed(line: Line) -> Paragraph:
 class _Parser:
     def __init__(self, lines: list[Line]) -> None:
         self.lines = lines
-        self.headings = find_headings(lines)
+        mark_names(lines)
         layout = measure(lines)
+        self.headings = find_headings(lines, layout)
+        # Any other heading could also be the middle of a sentence.
+        self.certain = {
+            index
+            for index, (text, form) in self.headings.items()
+            if form == Form.MARKED or (form == Form.STANDARD and text[:3].isupper())
+        }
         self.context = Context(layout, _closed(lines[0]), layout.action_indent)
         self.paragraphs: list[Paragraph] = []
 
     def parse(self) -> list[Element]:
-        index = 0
-        while index < len(self.lines):
-            if taken := self._read_columns(index):
-                index += taken
+        context, resume = self.context, 0
+        for index, line in enumerate(self.lines):
+            if index < resume:
+                continue
+            if wrapping.runs_on(context, line) and index not in self.headings:
+                context.current.add(line)
+            elif line.is_loud and "    " in line.text and (taken := self._read_columns(index)):
+                resume = index + taken
             else:
                 self._read_line(index)
-                index += 1
         elements = (paragraph.element() for paragraph in self.paragraphs)
         return [x for x in elements if x.kind != "action" or _WORD.search(x.text)]
 
@@ -56,26 +69,25 @@ class _Parser:
 
     def _read_columns(self, index: int) -> int:
         """The number of lines that dual dialogue takes up from here."""
-        line = self.lines[index]
-        if not line.is_loud or (dual := side_by_side(self.lines, index)) is None:
+        if (dual := side_by_side(self.lines, index)) is None:
             return 0
         for speaker, (cue, *speech) in dual.columns:
             self._open(Paragraph("dialogue", cue, speech[-1], [x.text for x in speech], speaker))
-        self.context.current = _closed(line)
+        self.context.current = _closed(self.lines[index])
         return dual.line_count
 
     def _read_line(self, index: int) -> None:
         context, line, below = self.context, self.lines[index], self._below(index)
         heading = self.headings.get(index)
-        if heading and (heading.is_certain or not context.is_mid_sentence(line)):
+        if heading and (index in self.certain or not context.is_mid_sentence(line)):
             self._open(Paragraph("heading", line, line, [heading.text]))
         elif wrapping.is_awaited(context, line, below):
             context.current.add(line)
-        elif self._is_transition(line):
+        elif (line.is_loud or line.text[0] in "CDFcdf") and self._is_transition(line):
             self._open(Paragraph("transition", line, line, [line.text]))
-        elif below and (speaker := cues.speaker(context, line, below)):
+        elif line.name and below and (speaker := cues.speaker(context, line, below)):
             self._open_speech(line, speaker)
-        elif speech := cues.inline_speech(context, line):
+        elif ": " in line.text and (speech := cues.inline_speech(context, line)):
             self._open(speech)
         elif wrapping.continues(context, line):
             context.current.add(line)
@@ -86,8 +98,7 @@ class _Parser:
 
     def _below(self, index: int) -> Line | None:
         """The next line, unless the scene ends first."""
-        heading = self.headings.get(index + 1)
-        is_last = index + 1 == len(self.lines) or (heading and heading.is_certain)
+        is_last = index + 1 == len(self.lines) or index + 1 in self.certain
         return None if is_last else self.lines[index + 1]
 
     def _is_transition(self, line: Line) -> bool:

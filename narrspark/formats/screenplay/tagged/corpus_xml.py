@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from narrspark.formats.limits import Limits
-from narrspark.formats.screenplay.tagged import Part, Role, to_elements
-from narrspark.formats.screenplay.xml_blocks import Block, Tags, read_blocks
+from narrspark.formats.screenplay.tagged.parts import Part, Role, to_elements
+from narrspark.formats.screenplay.tagged.xml_blocks import Block, Tags, read_blocks
 from narrspark.records import Element
 
 _SCRIPTBASE_ROLES: dict[str, Role] = {

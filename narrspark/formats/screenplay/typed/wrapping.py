@@ -3,15 +3,28 @@
 import re
 
 from narrspark.formats.screenplay import conventions
-from narrspark.formats.screenplay.layout import INDENT_STEP
-from narrspark.formats.screenplay.lines import Line
-from narrspark.formats.screenplay.paragraphs import Context
+from narrspark.formats.screenplay.heading_parts import parse_heading
+from narrspark.formats.screenplay.headings import names_time_of_day
+from narrspark.formats.screenplay.typed.lines import INDENT_STEP, Line
+from narrspark.formats.screenplay.typed.paragraphs import Context
 
 _NARRATION = re.compile(r"(?P<subject>[A-Z]\w+) (?:[a-z]+s|and [A-Z]\w+)\b")
 _FULL_HEADING_LINE = 45
 # Wrapped lines end up to this far short of the usual width, and up to this far past it.
 _RAGGED_EDGE = 4
 _OVERSHOOT = 2
+
+
+def runs_on(context: Context, line: Line) -> bool:
+    """The quick answer for half of all lines: plain text right under more at the same margin."""
+    current, layout = context.current, context.layout
+    if line.is_loud or line.name or line.gap or line.opens_page or layout.line_gap < 0:
+        return False
+    if line.text[:3].lower() in ("cut", "dis", "fad") or (layout.inline_cast and ": " in line.text):
+        return False
+    if current.kind == "action":
+        return not layout.is_crowded
+    return line.indent == current.margin and layout.indents_speech and context.is_indented(line)
 
 
 def is_awaited(context: Context, line: Line, below: Line | None) -> bool:
@@ -29,14 +42,23 @@ def continues(context: Context, line: Line) -> bool:
 
 
 def _completes_heading(context: Context, line: Line, below: Line | None) -> bool:
-    if line.gap > max(context.layout.line_gap, 0) or not line.text.isupper():
+    if not line.text.isupper():
         return False
+    if line.gap > max(context.layout.line_gap, 0):
+        return _is_only_time(context, line)
     if context.is_in_cast(line) or conventions.is_transition(line.text):
         return False
     above = context.current.texts[-1]
     is_cut_short = above.endswith(("-", ",", "/")) or above.count("(") > above.count(")")
-    is_full = len(above) >= _FULL_HEADING_LINE and not conventions.names_time_of_day(above)
-    return is_cut_short or (is_full and (below is None or context.layout.is_spaced(below)))
+    is_full = len(above) >= _FULL_HEADING_LINE and not names_time_of_day(above)
+    is_last = below is None or context.layout.is_spaced(below)
+    return is_cut_short or (is_full and is_last) or _is_only_time(context, line)
+
+
+def _is_only_time(context: Context, line: Line) -> bool:
+    """Whether the line holds just the time of day that the heading above it lacks."""
+    _, location, time = parse_heading(line.text)
+    return bool(time and not location and not parse_heading(context.current.texts[-1]).time_of_day)
 
 
 def _completes_speech(context: Context, line: Line) -> bool:
@@ -70,11 +92,11 @@ def _continues_speech(context: Context, line: Line) -> bool:
     if is_aside and (layout.is_attached(line) or (line.indent > speech.margin and not is_wide)):
         return True
     is_unfinished = not speech.last.ends_sentence
-    runs_on = is_unfinished and line.text[0].islower()
+    is_same_sentence = is_unfinished and line.text[0].islower()
     if layout.is_spaced(line) or line.opens_page:
-        return not is_wide and (runs_on or _resumes_speech(context, line, speech.margin))
+        return not is_wide and (is_same_sentence or _resumes_speech(context, line, speech.margin))
     if line.indent <= speech.margin - INDENT_STEP:
-        return not is_wide and (runs_on or (is_unfinished and not is_outdented))
+        return not is_wide and (is_same_sentence or (is_unfinished and not is_outdented))
     if layout.indents_speech and not is_outdented:
         return True
     return not (layout.is_crowded and _leaves_speech(context, line))

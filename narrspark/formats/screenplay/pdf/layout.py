@@ -8,15 +8,17 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 from statistics import median
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from narrspark.formats.screenplay.pdf import REFUSED
+from narrspark.formats.screenplay.pdf.reader import REFUSED
 
 # Distances are in widths of a character.
-_WORD_GAP = 0.25
+_NARROWEST_WORD_GAP, _WIDEST_WORD_GAP = 0.05, 0.25
+_WIDEST_LETTER_GAP = 0.85
+_OVERPRINT = 0.15
 _COLUMN_GAP = 1.8
 _SAME_ROW = 0.6
 _TALLEST_ROW = 2.0
@@ -25,6 +27,7 @@ _MOST_BLANK_ROWS = 3
 _MIN_CHARACTERS_PER_SCAN = 50
 _MAX_UNMAPPED_SHARE = 0.3
 _HYPHEN_AT_LINE_END = 2
+_OCR = "run OCR on it first, as in `ocrmypdf --force-ocr script.pdf readable.pdf`"
 
 
 class Glyph(NamedTuple):
@@ -34,6 +37,7 @@ class Glyph(NamedTuple):
     y: float
     width: float
     letter: str
+    follows_space: bool
 
 
 def main() -> int:
@@ -77,9 +81,9 @@ def _document_text(data: bytes, max_characters: int) -> str:
         page.close()
     text = "\f".join(pages)
     if not text.strip() or scans > len(pages) / 2:
-        raise ValueError("the PDF has no text layer; if it is a scan, run OCR on it first")
+        raise ValueError(f"the PDF has no text layer; if it is a scan, {_OCR}")
     if text.count("\ufffd") > _MAX_UNMAPPED_SHARE * len("".join(text.split())):
-        raise ValueError("the PDF's fonts do not say which letters they draw; run OCR on it first")
+        raise ValueError(f"the PDF's fonts do not say which letters they draw; {_OCR}")
     return text
 
 
@@ -87,17 +91,24 @@ def _glyphs(layer: pdfium.PdfTextPage) -> list[Glyph]:
     """The characters that run in the page's main direction, which leaves out watermarks."""
     x, y, box = ctypes.c_double(), ctypes.c_double(), raw.FS_RECTF()
     by_angle = defaultdict(list)
+    advances: dict[tuple[str, float], float] = {}
+    follows_space = False
     for index in range(layer.count_chars()):
         letter = _letter(layer, index)
         if letter.isspace():
+            # PDFium makes up spaces of its own, by a rule that letter spacing misleads.
+            follows_space = follows_space or not raw.FPDFText_IsGenerated(layer.raw, index)
             continue
         raw.FPDFText_GetCharOrigin(layer.raw, index, x, y)
         raw.FPDFText_GetLooseCharBox(layer.raw, index, box)
         angle = _direction(layer, index)
         cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
         width = abs(cos) * (box.right - box.left) + abs(sin) * (box.top - box.bottom)
+        if (key := (letter, round(width, 2))) not in advances:
+            advances[key] = _advance(layer, index, width)
         along, down = x.value * cos + y.value * sin, x.value * sin - y.value * cos
-        by_angle[angle].append(Glyph(along, down, width, letter))
+        by_angle[angle].append(Glyph(along, down, advances[key], letter, follows_space))
+        follows_space = False
     upright = [glyphs for angle, glyphs in by_angle.items() if angle % 90 == 0]
     return max(upright, key=len, default=[])
 
@@ -111,6 +122,20 @@ def _letter(layer: pdfium.PdfTextPage, index: int) -> str:
     if not letter.isascii() and raw.FPDFText_HasUnicodeMapError(layer.raw, index):
         return "\ufffd"
     return letter if letter.isprintable() or letter.isspace() else "\ufffd"
+
+
+def _advance(layer: pdfium.PdfTextPage, index: int, box_width: float) -> float:
+    """How far the letter moves the pen. The box of an `f` reaches further, into the next gap."""
+    width, matrix = ctypes.c_float(), raw.FS_MATRIX()
+    font = raw.FPDFTextObj_GetFont(raw.FPDFText_GetTextObject(layer.raw, index))
+    code, size = (
+        raw.FPDFText_GetUnicode(layer.raw, index),
+        raw.FPDFText_GetFontSize(layer.raw, index),
+    )
+    raw.FPDFFont_GetGlyphWidth(font, code, size, width)
+    raw.FPDFText_GetMatrix(layer.raw, index, matrix)
+    advance = width.value * math.hypot(matrix.a, matrix.b)
+    return advance if box_width / 4 < advance < box_width else box_width
 
 
 def _direction(layer: pdfium.PdfTextPage, index: int) -> int:
@@ -133,23 +158,45 @@ def _page_rows(glyphs: list[Glyph]) -> Iterator[str]:
     usual = Counter(map(round, steps)).most_common(1)[0][0] if steps else 1
     row_height = min(usual, _TALLEST_ROW * unit)
     left = min(0.0, *(glyph.x for glyph in glyphs))
-    for step, row in zip([0.0, *steps], rows, strict=True):
+    rows = [_in_order(row, unit) for row in rows]
+    gaps = [[(b.x - a.x - a.width) / unit for a, b in pairwise(row)] for row in rows]
+    for step, row, spaces in zip([0.0, *steps], rows, _spaces(gaps), strict=True):
         yield from [""] * min(round(step / row_height) - 1, _MOST_BLANK_ROWS)
-        yield _row_text(sorted(row, key=lambda glyph: glyph.x), unit, left)
+        text = ""
+        for glyph, space in zip(row, ["column", *spaces], strict=True):
+            if space == "column":
+                text = f"{text}  ".ljust(min(round((glyph.x - left) / unit), _WIDEST_MARGIN))
+            elif space == "word" or glyph.follows_space:
+                text += " "
+            text += glyph.letter
+        yield text
 
 
-def _row_text(row: list[Glyph], unit: float, left: float) -> str:
-    text = ""
-    edge = -math.inf
-    for glyph in row:
-        if glyph.x - edge > _COLUMN_GAP * unit:
-            column = min(round((glyph.x - left) / unit), _WIDEST_MARGIN)
-            text = f"{text}  ".ljust(column)
-        elif glyph.x - edge > _WORD_GAP * unit:
-            text += " "
-        text += glyph.letter
-        edge = glyph.x + glyph.width
-    return text
+def _in_order(row: list[Glyph], unit: float) -> list[Glyph]:
+    """From left to right, without the second strike of a letter made bold by overprinting."""
+    row = sorted(row, key=lambda glyph: glyph.x)
+    return row[:1] + [
+        b for a, b in pairwise(row) if a.letter != b.letter or b.x - a.x > _OVERPRINT * unit
+    ]
+
+
+def _spaces(rows: list[list[float]]) -> Iterator[list[Literal["letter", "word", "column"]]]:
+    """What each gap parts. Most part letters, so the page itself shows how tightly it is set."""
+    on_page = _quantile([gap for row in rows for gap in row], 0.3)
+    # A row may be spaced out alone, as a heading. One of single letters only looks so.
+    own = [_quantile(row, 0.3) if row[2:] else on_page for row in rows]
+    letter_gaps = [gap if gap < max(_WIDEST_LETTER_GAP, 1.2 * on_page) else on_page for gap in own]
+    excess = [[gap - usual for gap in row] for row, usual in zip(rows, letter_gaps, strict=True)]
+    between_words = _quantile([gap for row in excess for gap in row], 0.93)
+    word = min(between_words / 2, _WIDEST_WORD_GAP)
+    word = word if word >= _NARROWEST_WORD_GAP else _WIDEST_WORD_GAP
+    for row, usual in zip(excess, letter_gaps, strict=True):
+        column = _COLUMN_GAP * (1 + max(usual, 0))
+        yield ["column" if gap > column else "word" if gap > word else "letter" for gap in row]
+
+
+def _quantile(values: list[float], share: float) -> float:
+    return sorted(values)[int(share * len(values))] if values else 0.0
 
 
 if __name__ == "__main__":

@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from narrspark.formats.screenplay.conventions import possible_speaker
-from narrspark.formats.screenplay.layout import INDENT_STEP, Layout
-from narrspark.formats.screenplay.lines import Line, join_wrapped
+from narrspark.formats.screenplay.typed.layout import Layout
+from narrspark.formats.screenplay.typed.lines import INDENT_STEP, Line, join_wrapped
 from narrspark.records import Element, ElementKind
 
 _LONGEST_ASIDE_LINES = 6
@@ -62,4 +61,4 @@ class Context:
         return not self.current.last.ends_sentence and not line.opens_page
 
     def is_in_cast(self, line: Line) -> bool:
-        return line.is_loud and possible_speaker(line.text) in self.layout.cast
+        return line.name in self.layout.cast

@@ -1,0 +1,1 @@
+"""Screenplays that label each paragraph: Fountain, FDX and the XML of research corpora."""
