@@ -54,7 +54,7 @@ def misfit(story: StoredStory, labels: Labels) -> str | None:
             return None
         return (
             f"{story.story_id} has {sizes[0]} scenes and {sizes[1]} sentences, but its labels "
-            f"count {labels.scene_count} and {labels.sentence_count}, so their indices may not agree"
+            f"count {labels.scene_count} and {labels.sentence_count}, so indices may not agree"
         )
     missing = nearest_labels(labels, [row["text"] for row in story.sentences]).count(None)
     return f"{story.story_id} has {missing} sentences that its labels lack" if missing else None

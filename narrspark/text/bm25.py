@@ -1,7 +1,7 @@
 """Bags of words as sparse matrices, and BM25 over them."""
 
 from collections.abc import Mapping, Sequence
-from itertools import chain
+from itertools import chain, repeat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,24 +17,35 @@ def vocabulary(texts: Terms) -> dict[str, int]:
 
 def count_terms(texts: Terms, columns: Mapping[str, int]) -> csr_array:
     """Counts (texts, terms). Terms without a column are left out."""
-    cells = [(r, columns[term]) for r, text in enumerate(texts) for term in text if term in columns]
-    rows, cols = np.array(cells, dtype=np.intp).reshape(-1, 2).T
-    return csr_array((np.ones(len(cells)), (rows, cols)), shape=(len(texts), len(columns)))
+    cols = np.fromiter(map(columns.get, chain.from_iterable(texts), repeat(-1)), dtype=np.intp)
+    rows = np.repeat(np.arange(len(texts)), np.fromiter(map(len, texts), dtype=np.intp))
+    cells = rows[cols >= 0], cols[cols >= 0]
+    return csr_array((np.ones(len(cells[0])), cells), shape=(len(texts), len(columns)))
 
 
 def inverse_frequency(counts: csr_array) -> NDArray[np.float64]:
+    return idf(np.bincount(counts.indices, minlength=counts.shape[1]), counts.shape[0])
+
+
+def idf(holders: NDArray[np.int64], texts: int) -> NDArray[np.float64]:
     """Lucene's IDF of each term, which unlike Okapi's stays positive in a tiny collection."""
-    holders = np.bincount(counts.indices, minlength=counts.shape[1])
-    return np.log1p((counts.shape[0] - holders + 0.5) / (holders + 0.5))
+    return np.log1p((texts - holders + 0.5) / (holders + 0.5))
+
+
+def saturated(
+    counts: NDArray[np.float64], lengths: NDArray[np.float64], *, k1: float = 1.5, b: float = 0.75
+) -> NDArray[np.float64]:
+    """BM25's damped counts. `lengths` are those of their texts, as shares of the mean length."""
+    return counts * (k1 + 1) / (counts + k1 * (1 - b + b * lengths))
 
 
 def bm25_weights(counts: csr_array, *, k1: float = 1.5, b: float = 0.75) -> csr_array:
     """What each term of a query adds to each text's score (Robertson and Zaragoza 2009)."""
     lengths = counts.sum(axis=1)
-    damping = k1 * (1 - b + b * lengths / (lengths.mean() or 1))
+    shares = (lengths / (lengths.mean() or 1)).repeat(np.diff(counts.indptr))
     weights = counts.copy()
-    saturated = counts.data * (k1 + 1) / (counts.data + damping.repeat(np.diff(counts.indptr)))
-    weights.data = saturated * inverse_frequency(counts)[counts.indices]
+    weights.data = saturated(counts.data, shares, k1=k1, b=b)
+    weights.data *= inverse_frequency(counts)[counts.indices]
     return weights
 
 

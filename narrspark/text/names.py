@@ -9,6 +9,7 @@ from itertools import groupby
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
+from scipy.sparse.csgraph import connected_components
 
 from narrspark.records import Entity, Film
 from narrspark.text.tokens import STOP_WORDS
@@ -17,6 +18,8 @@ from narrspark.text.truecasing import WORD, Truecaser
 # Dimitri and Dmitri (0.14) are one name; Harry and Larry (0.2) are two.
 MAX_DISTANCE = 0.18
 MAX_NAME_WORDS = 4
+
+ENTITY_ID = re.compile(r"\bE[0-9]+\b")
 
 Name = tuple[str, ...]  # lower-case words
 
@@ -27,8 +30,9 @@ _TITLES = frozenset(
     president prince princess professor queen senator sergeant sheriff sir uncle young
     """.split()  # noqa: SIM905
 )
-_CAPITALISED = r"[A-ZÀ-ÖØ-ÞΑ-ΩА-Я][^\W\d_]*(?:-[^\W\d_]+)*"
-_RUN = re.compile(rf"(?<![\w-]){_CAPITALISED}(?:(?: |(?<=[DM][rsRS])\. ){_CAPITALISED})*")
+_CAPITAL, _REST = "[A-ZÀ-ÖØ-ÞΑ-ΩА-Я]", r"[^\W\d_]*(?:-[^\W\d_]+)*"
+# It opens with the capital, and only then looks behind, so that `re` can skip ahead to one.
+_RUN = re.compile(rf"{_CAPITAL}(?<![\w-].){_REST}(?:(?: |(?<=[DM][rsRS])\. ){_CAPITAL}{_REST})*")
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,12 +45,16 @@ class Names:
 
     def mark(self, text: str) -> str:
         """The text with each capitalised name replaced by its entity's id."""
-        return _RUN.sub(self._recall, text)
+        return _RUN.sub(lambda run: self._recall(run[0]), text)
 
-    def _recall(self, run: re.Match[str]) -> str:
-        if run[0] not in self._marked:
-            self._marked[run[0]] = self._mark_run(run[0])
-        return self._marked[run[0]]
+    def mentions(self, text: str) -> list[str]:
+        """The ids of the entities that the text names, in order."""
+        return ENTITY_ID.findall(" ".join(map(self._recall, _RUN.findall(text))))
+
+    def _recall(self, run: str) -> str:
+        if run not in self._marked:
+            self._marked[run] = self._mark_run(run)
+        return self._marked[run]
 
     def _mark_run(self, run: str) -> str:
         words = WORD.findall(run)
@@ -124,7 +132,7 @@ def _own_words(name: Name) -> list[str]:
 
 
 def _cluster(mentions: Counter[Name], in_summary: Counter[Name]) -> Iterator[list[Name]]:
-    """DBSCAN over the Levenshtein distance between key words.
+    """Chains of key words within a Levenshtein distance: DBSCAN with clusters of any size.
 
     Whole names would chain a family into one entity through their surname.
     """
@@ -135,14 +143,11 @@ def _cluster(mentions: Counter[Name], in_summary: Counter[Name]) -> Iterator[lis
     anchors = [key for key in keys if any(name in in_summary for name in by_key[key])]
     if not anchors:
         return
-    from sklearn.cluster import DBSCAN
-
     distance = Levenshtein.normalized_distance
     near = cdist(keys, anchors, scorer=distance).min(axis=1) <= MAX_DISTANCE
     keys = [keys[index] for index in np.flatnonzero(near)]
-    clustering = DBSCAN(eps=MAX_DISTANCE, min_samples=1, metric="precomputed")
-    labels = clustering.fit_predict(cdist(keys, keys, scorer=distance))
-    for label in range(labels.max() + 1):
+    count, labels = connected_components(cdist(keys, keys, scorer=distance) <= MAX_DISTANCE)
+    for label in range(count):
         yield [name for index in np.flatnonzero(labels == label) for name in by_key[keys[index]]]
 
 

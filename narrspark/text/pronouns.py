@@ -5,13 +5,12 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from narrspark.records import Film
-from narrspark.text.names import Names
-
-ENTITY_ID = re.compile(r"\bE[0-9]+\b")
+from narrspark.text.names import ENTITY_ID, Names
 
 _GENDERS = dict.fromkeys(("he", "him", "his", "himself"), "he") | dict.fromkeys(
     ("she", "her", "hers", "herself"), "she"
 )
+_GENDERED = re.compile(r"h(?:e|i[ms])\b|her|himself")
 _FIRST_PERSON = ("i", "me", "my", "mine", "myself")
 _MENTION = re.compile(rf"{ENTITY_ID.pattern}|\b(?i:{'|'.join([*_GENDERS, *_FIRST_PERSON])})\b")
 
@@ -19,7 +18,9 @@ _MENTION = re.compile(rf"{ENTITY_ID.pattern}|\b(?i:{'|'.join([*_GENDERS, *_FIRST
 def film_genders(film: Film, names: Names) -> dict[str, str]:
     """From the summary and the action. In dialogue, a name is mostly the person spoken to."""
     action = [e.text for scene in film.scenes for e in scene.elements if e.kind == "action"]
-    return guess_genders(map(names.mark, [sentence.text for sentence in film.sentences] + action))
+    texts = [sentence.text for sentence in film.sentences] + action
+    telling = (text for text in texts if _GENDERED.search(text.lower()))
+    return guess_genders(map(names.mark, telling))
 
 
 def guess_genders(texts: Iterable[str]) -> dict[str, str]:

@@ -10,6 +10,7 @@ import Stemmer
 # Chinese and Japanese put no spaces between words, so each of their characters counts as one.
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+(?:'[^\W_]+)*")
+_ASCII_WORD = re.compile(r"[a-z0-9]+(?:'[a-z0-9]+)*")  # the same, twice as fast
 _CLITIC = re.compile(r"'(?:s|d|m|ll|re|ve)$")
 _ACCENT = re.compile("[\u0300-\u036f]")
 
@@ -35,11 +36,15 @@ _STEMMER_LOCK = threading.Lock()
 
 def words(text: str) -> list[str]:
     """Lower-case words without accents. `'s` and its like are cut off, but `n't` stays."""
-    text = text.lower()
-    if not text.isascii():
-        bare = _ACCENT.sub("", unicodedata.normalize("NFKD", text.replace("’", "'")))
-        text = unicodedata.normalize("NFC", bare)
-    return [_CLITIC.sub("", word) if "'" in word else word for word in _WORD.findall(text)]
+    return [_CLITIC.sub("", word) if "'" in word else word for word in _tokens(text)]
+
+
+def _tokens(text: str) -> list[str]:
+    text = text.lower().replace("’", "'")
+    if text.isascii():
+        return _ASCII_WORD.findall(text)
+    bare = _ACCENT.sub("", unicodedata.normalize("NFKD", text))
+    return _WORD.findall(unicodedata.normalize("NFC", bare))
 
 
 def content_words(text: str) -> list[str]:
@@ -55,7 +60,13 @@ def stem(word: str) -> str:
 
 def stems(text: str) -> list[str]:
     """The stems of the content words."""
-    return [stem(word) for word in words(text) if word not in STOP_WORDS]
+    return list(filter(None, map(_content_stem, _tokens(text))))
+
+
+@lru_cache(maxsize=1 << 17)
+def _content_stem(token: str) -> str | None:
+    word = _CLITIC.sub("", token)
+    return None if word in STOP_WORDS else stem(word)
 
 
 def lemmas(text: str) -> list[str]:

@@ -18,7 +18,8 @@ from narrspark.encoders.words import word_vectors
 from narrspark.records import Film, Scene
 from narrspark.text.bm25 import vocabulary
 from narrspark.text.names import Names
-from narrspark.text.pronouns import ENTITY_ID, Resolver, film_genders
+from narrspark.text.names import ENTITY_ID
+from narrspark.text.pronouns import Resolver, film_genders
 from narrspark.text.tokens import content_words, stems
 
 

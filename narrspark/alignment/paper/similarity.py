@@ -8,7 +8,7 @@ from rank_bm25 import BM25Okapi
 from narrspark.alignment.matrices import Matrix, cosines, group_max, group_sum
 from narrspark.encoders.sentences import Vectors
 from narrspark.text.bm25 import Terms, bm25, count_terms, vocabulary
-from narrspark.text.pronouns import ENTITY_ID
+from narrspark.text.names import ENTITY_ID
 
 WORD_THRESHOLD = 0.5
 CONTEXT_THRESHOLD = 0.7
