@@ -10,7 +10,7 @@ from narrspark.errors import InputError
 from narrspark.formats.limits import MIB, Limits
 from narrspark.sources.streams import opened, version
 
-Member = Literal["script", "summary"]
+Member = Literal["script", "summary", "subtitles"]
 
 ARCHIVE_SUFFIXES = (".tar.gz", ".tgz")
 
@@ -20,25 +20,37 @@ SCRIPT_NAMES = (
     "script.htm", "script.xml", "processed/script.xml", "script.pdf",
 )  # fmt: skip
 SUMMARY_NAMES = ("summary.txt", "processed/wikiplot.txt")
-_NAMES: dict[Member, tuple[str, ...]] = {"script": SCRIPT_NAMES, "summary": SUMMARY_NAMES}
+SUBTITLE_SUFFIXES = (".srt", ".vtt", ".ass", ".ssa")
+SUBTITLE_NAMES = tuple(f"subtitles{tag}{end}" for tag in ("", ".en") for end in SUBTITLE_SUFFIXES)
+_NAMES: dict[Member, tuple[str, ...]] = {
+    "script": SCRIPT_NAMES,
+    "summary": SUMMARY_NAMES,
+    "subtitles": SUBTITLE_NAMES,
+}
+
+
+def has_member(location: str, member: Member, limits: Limits) -> bool:
+    return bool(_members(location, member, limits))
 
 
 def read_member(location: str, member: Member, limits: Limits) -> bytes:
-    with opened(location):
-        files = _film_files(location, version(location), limits)
-    present = [files[name] for name in _NAMES[member] if name in files]
-    if not present:
-        expected = "processed/wikiplot.txt" if member == "summary" else "script.txt or script.html"
-        raise InputError(location, f"the archive holds no {member}, such as {expected}")
+    if not (present := _members(location, member, limits)):
+        raise InputError(location, f"the archive holds no {member}")
     content = next((content for content in present if content != b""), b"")
     if content is None:
         raise limits.exceeded("max_file_mb", location, f"the archive's {member} is too large")
     return content
 
 
+def _members(location: str, member: Member, limits: Limits) -> list[bytes | None]:
+    with opened(location):
+        files = _film_files(location, version(location), limits)
+    return [files[name] for name in _NAMES[member] if name in files]
+
+
 @lru_cache(maxsize=2)
 def _film_files(location: str, _version: object, limits: Limits) -> dict[str, bytes | None]:
-    """Every script and summary, in one pass; None for one that is too large to read."""
+    """Every text of the film, in one pass; None for one that is too large to read."""
     try:
         with opened(location) as stream, _Unpacked(stream, location, limits) as unpacked:
             try:
@@ -62,7 +74,7 @@ def _read_tar(unpacked: "_Unpacked", location: str, limits: Limits) -> dict[str,
             if count > limits.max_archive_members:
                 raise limits.exceeded("max_archive_members", location, "too many files in it")
             name = _name_in_film(entry.name)
-            is_wanted = name in SCRIPT_NAMES + SUMMARY_NAMES and entry.isreg()
+            is_wanted = name in SCRIPT_NAMES + SUMMARY_NAMES + SUBTITLE_NAMES and entry.isreg()
             if is_wanted and (content := archive.extractfile(entry)):
                 files[name] = content.read() if entry.size <= limits.max_file_mb * MIB else None
     return files

@@ -13,9 +13,17 @@ from narrspark.formats.limits import Limits
 from narrspark.formats.screenplay.scripts import read_script
 from narrspark.formats.summaries import read_summary
 from narrspark.locations import absolute
-from narrspark.records import Film, Rejection, Sentence
+from narrspark.records import Film, Rejection, Script, Sentence
+from narrspark.sources.archives import has_member
 from narrspark.sources.files import read_bytes
-from narrspark.sources.layouts import ALPHA, J, archive_title, films_at
+from narrspark.sources.layouts import (
+    ALPHA,
+    SCREENPLAY_SUFFIXES,
+    J,
+    archive_title,
+    films_at,
+    loose_script,
+)
 from narrspark.sources.listing import FilmSource, Folders, Found, base_name, kind_of, nfc, rejection
 from narrspark.sources.manifest_rows import MANIFEST_SUFFIXES
 from narrspark.sources.manifests import manifest_films
@@ -30,7 +38,8 @@ def find_films(
 ) -> tuple[list[FilmSource], list[Rejection]]:
     """Every film under `inputs`, and a rejection for each input that cannot be one.
 
-    This lists folders and streams manifests. It keeps no text and opens no film's files.
+    This lists folders and streams manifests. It keeps no text and opens no film's files. Series
+    are passed over.
     """
     folders = Folders()
     prefix = f"{nfc(collection)}/" if collection else ""
@@ -69,6 +78,10 @@ def _found(location: str, folders: Folders, limits: Limits) -> Iterator[Found]:
                 yield from manifest_films(manifest, limits)
         elif kind == fs.FileType.Directory or archive_title(location):
             yield from films_at(location, folders)
+        elif location.lower().endswith((*SCREENPLAY_SUFFIXES, ".pdf")) and not _is_in_film(
+            location
+        ):
+            yield loose_script(location)
         else:
             raise InputError(
                 location,
@@ -77,6 +90,11 @@ def _found(location: str, folders: Folders, limits: Limits) -> Iterator[Found]:
             )
     except InputError as error:
         yield rejection(base_name(location), error.path, error.reason)
+
+
+def _is_in_film(location: str) -> bool:
+    """`script.pdf` has no title of its own, and may have a summary beside it."""
+    return base_name(location).lower().startswith("script.")
 
 
 def _manifest_parts(location: str, kind: fs.FileType, folders: Folders) -> list[str]:
@@ -102,29 +120,47 @@ def _clashes(rivals: list[FilmSource]) -> Iterator[Rejection]:
 
 def film_digest(source: FilmSource, limits: Limits) -> str:
     """A hash of the film's files' bytes, which does not parse them."""
+    source = _as_packed(source, limits)
     digest = hashlib.sha256()
     for ref in (source.script, source.summary, source.subtitles):
         digest.update(hashlib.sha256(read_bytes(ref, limits)).digest() if ref else b"none")
     return digest.hexdigest()
 
 
-def load_film(source: FilmSource, limits: Limits, *, encoding: str | None = None) -> Film:
-    """Raises InputError, which names the file at fault, if one of the film's cannot be used."""
-    sentences: tuple[Sentence, ...] = ()
-    warning = None
-    if ref := source.summary:
-        sentences = read_summary(read_bytes(ref, limits), str(ref), limits, encoding=encoding)
-        warning = language_warning(" ".join(x.text for x in sentences), "the summary")
-    if not (ref := source.script):
-        raise InputError(source.path, "the film has no script")
-    script = read_script(read_bytes(ref, limits), str(ref), limits, encoding=encoding)
-    if len(script.scenes) * len(sentences) > limits.max_pairs:
-        problem = f"{len(script.scenes)} scenes x {len(sentences)} sentences are too many to align"
-        raise limits.exceeded("max_pairs", source.path, problem)
-    return Film(script.scenes, sentences, (*script.warnings, *filter(None, [warning])))
-
-
-def film_paths(source: FilmSource) -> dict[str, str | None]:
-    """The place of each file, under its column in the `movies` table."""
+def film_paths(source: FilmSource, limits: Limits | None = None) -> dict[str, str | None]:
+    """The place of each file, under its column in `movies`. An archive is opened to tell."""
+    source = _as_packed(source, limits or Limits())
     refs = {"script": source.script, "summary": source.summary, "subtitles": source.subtitles}
     return {f"{name}_path": str(ref) if ref else None for name, ref in refs.items()}
+
+
+def _as_packed(source: FilmSource, limits: Limits) -> FilmSource:
+    """Without the texts that its archive turns out to lack, since a listing opens none."""
+    script, summary, subtitles = (
+        None if ref and ref.member and not has_member(ref.path, ref.member, limits) else ref
+        for ref in (source.script, source.summary, source.subtitles)
+    )
+    if not (script or subtitles):
+        raise InputError(source.path, "the archive holds no script, such as script.txt")
+    return replace(source, script=script, summary=summary, subtitles=subtitles)
+
+
+def load_film(source: FilmSource, limits: Limits, *, encoding: str | None = None) -> Film:
+    """Raises InputError, which names the file at fault, if the film cannot be used."""
+    source = _as_packed(source, limits)
+    sentences: tuple[Sentence, ...] = ()
+    if ref := source.summary:
+        sentences = read_summary(read_bytes(ref, limits), str(ref), limits, encoding=encoding)
+    script = Script(())
+    if ref := source.script:
+        script = read_script(read_bytes(ref, limits), str(ref), limits, encoding=encoding)
+    if ref := source.subtitles:
+        from narrspark.formats.film_times import with_subtitles
+
+        script = with_subtitles(script, read_bytes(ref, limits), str(ref), limits, encoding)
+    scenes, warnings = script.scenes, script.warnings
+    if len(scenes) * len(sentences) > limits.max_pairs:
+        problem = f"{len(scenes)} scenes x {len(sentences)} sentences are too many to align"
+        raise limits.exceeded("max_pairs", source.path, problem)
+    foreign = language_warning(" ".join(sentence.text for sentence in sentences), "the summary")
+    return Film(scenes, sentences, (*warnings, foreign) if foreign else warnings)

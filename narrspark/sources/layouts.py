@@ -1,42 +1,56 @@
 """Films in folders: a folder each, parallel folders, and ScriptBase packed or unpacked."""
 
 import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import get_args
 
 from narrspark.errors import InputError
-from narrspark.sources.archives import ARCHIVE_SUFFIXES, SCRIPT_NAMES, SUMMARY_NAMES
+from narrspark.records import Rejection
+from narrspark.sources.archives import (
+    ARCHIVE_SUFFIXES,
+    SCRIPT_NAMES,
+    SUBTITLE_NAMES,
+    SUBTITLE_SUFFIXES,
+    SUMMARY_NAMES,
+    Member,
+)
 from narrspark.sources.files import FileRef
 from narrspark.sources.listing import Folder, Folders, Found, base_name, film, nfc, rejection
+from narrspark.sources.series_folders import series_folders
 
 ALPHA, J = "scriptbase_alpha", "scriptbase_j"
 
 _DEEPEST_FILM = 4
-_DOCUMENT_SUFFIXES = (
-    ".txt", ".fountain", ".spmd", ".fdx", ".pdf", ".html", ".htm", ".xml", ".docx", ".rtf", ".zip",
-)  # fmt: skip
+SCREENPLAY_SUFFIXES = (".fountain", ".spmd", ".fdx")
+_SCRIPT_SUFFIXES = (*SCREENPLAY_SUFFIXES, ".txt", ".pdf", ".html", ".htm", ".xml")
+_DOCUMENT_SUFFIXES = (*_SCRIPT_SUFFIXES, *SUBTITLE_SUFFIXES, ".docx", ".rtf", ".zip")
+_PARALLEL = ("scripts", "summaries", "subtitles")
 _NOT_FILMS = ("readme", "license", "licence", "copying", "notice")
-_UNPAIRED = "unpaired: a film is a folder that holds script.<ext> and summary.txt"
+_SUMMARY_NAME = re.compile(r"(?:\b|_)(?:summary|synopsis|plot|wikiplot)\)?\Z", re.IGNORECASE)
+_UNPAIRED = "unpaired: a film is a folder that holds script.<ext>, and summary.txt if it has one"
 
 
 @dataclass(frozen=True)
 class _Title:
-    """A film's folder or archive, which may lack either text."""
+    """A film's folder or archive, which may lack any of its texts."""
 
     name: str
     path: str
     script: FileRef | None = None
     summary: FileRef | None = None
+    subtitles: FileRef | None = None
     problem: str | None = None
 
     def found(self) -> Found:
-        if self.script and self.summary:
-            return film(self.name, self.script, self.summary)
-        if self.script or self.summary:
-            missing = "summary.txt" if self.script else "script.<ext>"
-            present = self.script or self.summary
-            return rejection(self.name, str(present), f"unpaired: there is no {missing} beside it")
+        if self.script or self.subtitles:
+            return film(self.name, self.script, self.summary, self.subtitles)
+        if self.summary:
+            reason = "unpaired: there is no script.<ext> or subtitles.srt beside it"
+            return rejection(self.name, str(self.summary), reason)
         return rejection(self.name, self.path, self.problem or "no script and no summary in it")
 
 
@@ -60,37 +74,58 @@ def films_at(location: str, folders: Folders) -> Iterator[Found]:
     elif archive_title(location):
         yield _title(location, folders).found()
     else:
-        yield from _search(location, folders, depth=0)
+        yield from _search(location, folders, set(series_folders(location, folders)), depth=0)
 
 
-def _search(location: str, folders: Folders, *, depth: int) -> Iterator[Found]:
+def loose_script(location: str) -> Found:
+    """A film that is only a script, named for its file."""
+    return film(_stem(base_name(location)), FileRef(location), None)
+
+
+def _search(location: str, folders: Folders, series: set[str], *, depth: int) -> Iterator[Found]:
+    """`series` holds the folders that are read as series, and so are passed over."""
+    if location in series:
+        return
     try:
         folder = folders.list(location)
         title = _folder_title(folder, folders)
         subfolders = {name.lower(): name for name in folder.folders}
+        parallel = {kind: folder.join(subfolders[kind]) for kind in _PARALLEL if kind in subfolders}
+        is_leaf = set(subfolders) <= {"processed"}
         if ALPHA in subfolders or J in subfolders:
             yield from _scriptbase(folder, subfolders, folders)
-        elif "scripts" in subfolders and "summaries" in subfolders:
-            scripts = folders.list(folder.join(subfolders["scripts"]))
-            yield from _parallel(scripts, folders.list(folder.join(subfolders["summaries"])))
-        elif title.script or (title.summary and set(subfolders) <= {"processed"}):
+        elif len(parallel) > 1:
+            yield from _parallel({kind: folders.list(path) for kind, path in parallel.items()})
+        elif title.script or title.subtitles or (title.summary and is_leaf):
             yield title.found()
         elif depth == 0 or not title.name.startswith("."):
-            yield from list(_collection(folder, folders, depth)) or [title.found()]
+            found = list(_collection(folder, folders, series, depth))
+            yield from found if found or (series and depth == 0) else [title.found()]
     except InputError as error:
         yield rejection(base_name(location), error.path, error.reason)
 
 
-def _collection(folder: Folder, folders: Folders, depth: int) -> Iterator[Found]:
+def _collection(folder: Folder, folders: Folders, series: set[str], depth: int) -> Iterator[Found]:
     if depth >= _DEEPEST_FILM:
         yield rejection(base_name(folder.path), folder.path, "nested too deeply to be searched")
         return
-    for name in folder.folders:
-        yield from _search(folder.join(name), folders, depth=depth + 1)
+    found = [
+        item
+        for name in folder.folders
+        for item in _search(folder.join(name), folders, series, depth=depth + 1)
+    ]
+    found += [_title(folder.join(x), folders).found() for x in folder.files if archive_title(x)]
+    # Beside other films, a text file or a PDF is more likely a note than a script.
+    is_flat = not series and all(isinstance(item, Rejection) for item in found)
+    holds_scripts = (is_flat and depth == 0) or base_name(folder.path).lower() == "scripts"
+    suffixes = _SCRIPT_SUFFIXES if holds_scripts else SCREENPLAY_SUFFIXES
+    yield from found
     for name in folder.files:
-        if archive_title(name):
-            yield _title(folder.join(name), folders).found()
-        elif name.lower().endswith(_DOCUMENT_SUFFIXES) and not _is_incidental(name):
+        if not name.lower().endswith(_DOCUMENT_SUFFIXES) or _is_incidental(name):
+            continue
+        if name.lower().endswith(suffixes) and not _SUMMARY_NAME.search(_stem(name)):
+            yield loose_script(folder.join(name))
+        else:
             # A loose file is a film of its own only at the top; below, its folder is the film.
             owner = _stem(name) if depth == 0 else base_name(folder.path)
             yield rejection(owner, folder.join(name), _UNPAIRED)
@@ -109,7 +144,7 @@ def _is_incidental(name: str) -> bool:
 
 def _title(location: str, folders: Folders) -> _Title:
     if name := archive_title(location):
-        return _Title(name, location, FileRef(location, "script"), FileRef(location, "summary"))
+        return _Title(name, location, *(FileRef(location, member) for member in get_args(Member)))
     try:
         return _folder_title(folders.list(location), folders)
     except InputError as error:
@@ -130,29 +165,32 @@ def _folder_title(folder: Folder, folders: Folders) -> _Title:
     summary = first(SUMMARY_NAMES, "summary")
     # A script.py beside a collection's films does not make the collection one film.
     script = first(SCRIPT_NAMES, "script" if summary else None)
-    return _Title(base_name(folder.path), folder.path, script, summary)
+    subtitles = first(SUBTITLE_NAMES, None)
+    others = [name for name in folder.files if name.lower().endswith(SUBTITLE_SUFFIXES)]
+    if not subtitles and len(others) == 1 and (script or summary):
+        subtitles = FileRef(folder.join(others[0]))
+    return _Title(base_name(folder.path), folder.path, script, summary, subtitles)
 
 
-def _parallel(scripts: Folder, summaries: Folder) -> Iterator[Found]:
+def _parallel(by_kind: dict[str, Folder]) -> Iterator[Found]:
     """Files pair by name, whatever their extensions. Several of one name clash as ids."""
-    paths: dict[str, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
-    for side, folder in enumerate((scripts, summaries)):
+    refs: dict[str, dict[str, list[FileRef]]] = defaultdict(lambda: defaultdict(list))
+    for kind, folder in by_kind.items():
         for name in folder.files:
             if not _is_incidental(name):
-                paths[nfc(_stem(name))][side].append(folder.join(name))
+                stem = _stem(name).removesuffix(".en") if kind == "subtitles" else _stem(name)
+                refs[nfc(stem)][kind].append(FileRef(folder.join(name)))
         for name in folder.folders:
             if not name.startswith("."):
                 yield rejection(name, folder.join(name), "a folder where a file was expected")
-    for name, (script_paths, summary_paths) in paths.items():
-        if script_paths and summary_paths:
-            yield from (
-                film(name, FileRef(a), FileRef(b)) for a in script_paths for b in summary_paths
-            )
+    for name, own in refs.items():
+        scripts, summaries, subtitles = (own[kind] for kind in _PARALLEL)
+        if scripts or subtitles:
+            pairs = product(scripts or [None], summaries or [None])
+            yield from (film(name, *pair, next(iter(subtitles), None)) for pair in pairs)
         else:
-            reason = (
-                f"unpaired: no file of this name in {'summaries' if script_paths else 'scripts'}/"
-            )
-            yield from (rejection(name, path, reason) for path in script_paths + summary_paths)
+            reason = "unpaired: no file of this name in scripts/ or subtitles/"
+            yield from (rejection(name, ref.path, reason) for ref in summaries)
 
 
 def _scriptbase(checkout: Folder, subfolders: dict[str, str], folders: Folders) -> Iterator[Found]:
@@ -194,8 +232,4 @@ def _by_id(titles: list[_Title]) -> dict[str, list[_Title]]:
 
 def _joined(title: _Title, alpha: dict[str, list[_Title]]) -> Found:
     plots = [match.summary for match in alpha.get(nfc(title.name), []) if match.summary]
-    if not title.script:
-        return title.found()
-    if not plots:
-        return rejection(title.name, title.path, f"unpaired: {ALPHA} has no plot for this title")
-    return film(title.name, title.script, plots[0])
+    return (replace(title, summary=plots[0]) if plots and title.script else title).found()

@@ -4,10 +4,10 @@ import csv
 import io
 import json
 from bisect import bisect_right
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import accumulate, islice
+from itertools import accumulate
 from typing import Any, BinaryIO
 
 import pyarrow as pa
@@ -16,16 +16,13 @@ from pyarrow import parquet
 from narrspark.errors import InputError
 from narrspark.formats.decoding import codec_of
 from narrspark.formats.limits import MIB, Limits
+from narrspark.formats.tables import HEAD_LENGTH, ColumnCount, find_header, records, table_rows
 from narrspark.sources.streams import opened, version
 
 _CSV, _JSONL, _PARQUET = (".csv", ".tsv"), (".jsonl", ".ndjson"), (".parquet", ".pq")
 MANIFEST_SUFFIXES = _CSV + _JSONL + _PARQUET
 
-_DELIMITERS = ",;\t|"
-_HEAD_BYTES = 65536
-_MOST_ROWS_ABOVE_HEADER = 10
 _BATCH_ROWS = 256
-_LONGEST_CSV_FIELD = 2**31 - 1
 _BOM = "\ufeff"
 
 
@@ -61,19 +58,16 @@ class Row:
         )
 
 
-HeaderTest = Callable[[Collection[str]], bool]
-
-
-def read_rows(location: str, is_header: HeaderTest, limits: Limits) -> Iterator[Row]:
+def read_rows(location: str, known_columns: ColumnCount, limits: Limits) -> Iterator[Row]:
     """Streams the rows. Yields none if no row near the top passes for the header."""
     with opened(location) as stream:
         try:
             if location.lower().endswith(_PARQUET):
-                yield from _parquet_rows(stream, is_header)
+                yield from _parquet_rows(stream, known_columns)
             elif location.lower().endswith(_JSONL):
                 yield from _jsonl_rows(_Lines(stream, location, limits))
             else:
-                yield from _csv_rows(_Lines(stream, location, limits), is_header)
+                yield from _csv_rows(_Lines(stream, location, limits), known_columns)
         except (pa.ArrowException, UnicodeError) as error:
             raise InputError(location, f"not a readable manifest: {error}") from error
 
@@ -108,7 +102,7 @@ def _cell_value(stream: BinaryIO, location: str, cell: Cell) -> Any:
     text = stream.read(cell.size).decode(cell.encoding, "surrogateescape").removeprefix(_BOM)
     if location.lower().endswith(_JSONL):
         return json.loads(text)[cell.column]
-    return next(_records(io.StringIO(text, newline=""), cell.delimiter), [])[cell.position]
+    return next(records(io.StringIO(text, newline=""), cell.delimiter), [])[cell.position]
 
 
 class _Lines:
@@ -116,7 +110,7 @@ class _Lines:
 
     def __init__(self, stream: BinaryIO, location: str, limits: Limits) -> None:
         self.location, self.limits = location, limits
-        head = stream.read(_HEAD_BYTES)
+        head = stream.read(HEAD_LENGTH)
         stream.seek(0)
         self.encoding = _line_encoding(head)
         self.head = head.decode(self.encoding, "replace").removeprefix(_BOM)
@@ -146,43 +140,12 @@ def _line_encoding(head: bytes) -> str:
     return codec if codec.startswith("utf-16") else "utf-8"
 
 
-def _records(lines: Iterable[str], delimiter: str, *, strict: bool = True) -> Iterator[list[str]]:
-    csv.field_size_limit(_LONGEST_CSV_FIELD)
-    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
-
-
-def _find_header(head: str, is_header: HeaderTest) -> tuple[str, int] | None:
-    """The delimiter and the header's row. Spreadsheets may put a title or `sep=;` above it."""
-    for delimiter in _DELIMITERS:
-        records = _records(io.StringIO(head, newline=""), delimiter, strict=False)
-        for number, record in enumerate(islice(records, _MOST_ROWS_ABOVE_HEADER), 1):
-            if is_header(record):
-                return delimiter, number
-    return None
-
-
-def _csv_rows(lines: _Lines, is_header: HeaderTest) -> Iterator[Row]:
-    if (found := _find_header(lines.head, is_header)) is None:
-        return
-    delimiter, header_row = found
-    names: list[str] = []
-    number = 0
-    try:
-        for number, record in enumerate(_records(lines, delimiter), 1):
+def _csv_rows(lines: _Lines, known_columns: ColumnCount) -> Iterator[Row]:
+    if header := find_header(lines.head, known_columns):
+        for number, values, problem in table_rows(lines, header):
             span = lines.end_row()
-            if number == header_row:
-                # Repeated names, such as empty ones, must not shift the columns after them.
-                names = [x if record.index(x) == i else f"{x}.{i}" for i, x in enumerate(record)]
-            elif number > header_row and any(map(str.strip, record)) and not is_header(record):
-                has_extra = any(map(str.strip, record[len(names) :]))
-                problem = f"more cells than the header; quote any that hold {delimiter!r}"
-                values = dict(zip(names, record, strict=False))
-                yield Row(
-                    number, values, *span, lines.encoding, delimiter, problem if has_extra else None
-                )
-    except csv.Error as error:
-        problem = f"malformed quotes ({error}), so neither this row nor those below were read"
-        yield Row(number + 1, {}, problem=problem)
+            if values or problem:
+                yield Row(number, values, *span, lines.encoding, header.delimiter, problem)
 
 
 def _jsonl_rows(lines: _Lines) -> Iterator[Row]:
@@ -201,9 +164,9 @@ def _jsonl_rows(lines: _Lines) -> Iterator[Row]:
             yield Row(number, {}, problem="not a JSON object")
 
 
-def _parquet_rows(stream: BinaryIO, is_header: HeaderTest) -> Iterator[Row]:
+def _parquet_rows(stream: BinaryIO, known_columns: ColumnCount) -> Iterator[Row]:
     file = parquet.ParquetFile(stream, buffer_size=MIB, pre_buffer=False)
-    if is_header(file.schema_arrow.names):
+    if known_columns(file.schema_arrow.names):
         batches = file.iter_batches(_BATCH_ROWS, use_threads=False)
         for number, values in enumerate((row for x in batches for row in x.to_pylist()), 1):
             yield Row(number, values)

@@ -4,27 +4,30 @@ import os
 import posixpath
 import re
 from collections.abc import Collection, Iterator
-from functools import lru_cache
 
 from narrspark.errors import InputError
 from narrspark.formats.decoding import decode
 from narrspark.formats.limits import Limits
+from narrspark.formats.tables import column_key
 from narrspark.locations import absolute, is_remote
 from narrspark.sources.archives import ARCHIVE_SUFFIXES, Member
 from narrspark.sources.files import FileRef
 from narrspark.sources.listing import Found, base_name, film, rejection
 from narrspark.sources.manifest_rows import Row, as_bytes, read_rows
 
-# Each in order of preference, in lower case and without spaces, hyphens and underscores.
+# Each in order of preference, as `column_key` writes them.
 _ID_COLUMNS = ("movieid", "id", "filmid")
 _TITLE_COLUMNS = ("title", "moviename", "movie", "film", "name")
 _FORMS = ("path", "file", "text", "")
 _TEXT_COLUMNS: dict[Member, tuple[str, ...]] = {
     "script": tuple(name + form for name in ("script", "screenplay") for form in _FORMS),
-    "summary": tuple(name + form for name in ("summary", "plot") for form in _FORMS),
+    "summary": tuple(name + form for name in ("summary", "plot", "synopsis") for form in _FORMS),
+    "subtitles": tuple(name + form for name in ("subtitles", "subtitle") for form in _FORMS),
 }
 _LOOKS_LIKE_PATH = re.compile(
-    r"\S*/\S+|[^\r\n]*\.(?:txt|md|html?|fountain|spmd|fdx|pdf|xml|gz|tgz|docx?|rtf)", re.IGNORECASE
+    r"\S*/\S+|[^\r\n]*\.(?:txt|md|html?|fountain|spmd|fdx|pdf|xml|gz|tgz|docx?|rtf"
+    r"|srt|vtt|ass|ssa)",
+    re.IGNORECASE,
 )
 _LONGEST_PATH = 4096
 
@@ -32,30 +35,29 @@ _LONGEST_PATH = 4096
 def manifest_films(location: str, limits: Limits) -> Iterator[Found]:
     """Streams the manifest once, and keeps only where each text lies."""
     is_empty = True
-    for row in read_rows(location, _is_header, limits):
+    for row in read_rows(location, _known_columns, limits):
         is_empty = False
         yield _row_film(row, location)
     if is_empty:
         raise InputError(
             location,
-            "no films in it: a manifest needs rows under the columns script_path or script_text, "
-            "and summary_path or summary_text",
+            "no films in it: a manifest needs rows under the column script_path or script_text, "
+            "or else subtitles_path",
         )
 
 
-@lru_cache(maxsize=256)
-def _key(column: str) -> str:
-    return re.sub(r"[\W_]", "", column.lower())
-
-
-def _is_header(names: Collection[str]) -> bool:
-    keys = {_key(name) for name in names if len(name) < 40}
-    return all(keys.intersection(columns) for columns in _TEXT_COLUMNS.values())
+def _known_columns(names: Collection[str]) -> int:
+    keys = set(map(column_key, names))
+    kinds = (*_TEXT_COLUMNS.values(), _ID_COLUMNS, _TITLE_COLUMNS)
+    has_story = keys.intersection(_TEXT_COLUMNS["script"] + _TEXT_COLUMNS["subtitles"])
+    return sum(not keys.isdisjoint(columns) for columns in kinds) if has_story else 0
 
 
 def _row_film(row: Row, location: str) -> Found:
     place = f"{location}#row={row.number}"
-    filled = {_key(column): column for column, value in row.values.items() if _is_filled(value)}
+    filled = {
+        column_key(column): column for column, value in row.values.items() if _is_filled(value)
+    }
     name = f"{base_name(location)}#row={row.number}"
     try:
         title = _label(row, filled, _TITLE_COLUMNS, place)
@@ -63,13 +65,14 @@ def _row_film(row: Row, location: str) -> Found:
         name = given or name
         if row.problem:
             raise InputError(place, row.problem)
-        script = _text_ref(row, filled, "script", location)
-        summary = _text_ref(row, filled, "summary", location)
+        script, summary, subtitles = (_text_ref(row, filled, x, location) for x in _TEXT_COLUMNS)
+        if not (story := script or subtitles):
+            raise InputError(place, "the row has no script_path or script_text")
     except InputError as error:
         return rejection(name, place, error.reason)
-    if not (given or script.cell):
-        name = _name_from_path(script.path)
-    return film(name, script, summary, title=title)
+    if not (given or story.cell):
+        name = _name_from_path(story.path)
+    return film(name, script, summary, subtitles, title=title)
 
 
 def _is_filled(value: object) -> bool:
@@ -99,10 +102,10 @@ def _decoded(value: object, place: str) -> str:
         return decode(content, place)
 
 
-def _text_ref(row: Row, filled: dict[str, str], member: Member, location: str) -> FileRef:
+def _text_ref(row: Row, filled: dict[str, str], member: Member, location: str) -> FileRef | None:
     key = next((key for key in _TEXT_COLUMNS[member] if key in filled), None)
     if key is None:
-        raise InputError(location, f"the row has no {member}_path or {member}_text")
+        return None
     value = row.values[filled[key]]
     if not isinstance(value, str | bytes):
         raise InputError(location, f"{filled[key]} is a {type(value).__name__}, not text")
@@ -132,4 +135,4 @@ def _resolved(path: str, manifest: str) -> str:
 def _name_from_path(path: str) -> str:
     folder, _, name = path.rpartition("/")
     stem = posixpath.splitext(name.removesuffix(".gz"))[0]
-    return base_name(folder) if stem == "script" else stem
+    return base_name(folder) if stem in ("script", "subtitles") else stem

@@ -13,6 +13,7 @@ from pydantic import TypeAdapter
 from narrspark import locations
 from narrspark.errors import InputError
 from narrspark.formats.limits import Limits
+from narrspark.formats.settings import ReadingSettings
 from narrspark.sources.films import FilmSource, film_digest, film_paths, find_films, load_film
 from tests.screenplays import SUMMARY, TYPED, archive, read, write_tree
 
@@ -69,12 +70,11 @@ def test_one_film_in_a_collection(tmp_path):
 
 def test_every_input_is_a_film_or_a_rejection(tmp_path):
     clutter = dict.fromkeys(["README.txt", ".DS_Store", ".git/config", "a/._script.txt"], "")
-    unpaired = {"b/script.pdf": "", "c/summary.txt": "", "d/notes.doc": "", "e.fountain": ""}
+    unpaired = {"b/script.pdf": "", "c/summary.txt": "", "d/notes.doc": "", "e.txt": ""}
     write_tree(tmp_path, film("a") | film("drama/f") | unpaired | clutter)
     films, rejections = find(tmp_path, tmp_path / "missing", tmp_path / "a/script.txt")
-    assert set(films) == {"a", "f"}
+    assert set(films) == {"a", "b", "f"}
     assert {name: reason[:12] for name, reason in rejections.items()} == {
-        "b": "unpaired: th",
         "c": "unpaired: th",
         "d": "no script an",
         "e": "unpaired: a ",
@@ -112,8 +112,60 @@ def test_parallel_folders(tmp_path, place):
     )
     write_tree(tmp_path, scripts | summaries | {"scripts/d.pdf": ""})
     films, rejections = find(place)
-    assert (list(films), sorted(rejections)) == (["48 Hrs."], ["b", "c", "d"])
+    assert (list(films), sorted(rejections)) == (["48 Hrs.", "b"], ["c", "d"])
     assert_is_the_sample(films["48 Hrs."])
+
+
+@pytest.mark.parametrize(
+    ("files", "named"),
+    [
+        ({"lamp/script.txt": TYPED}, ""),
+        ({"lamp.tar.gz": archive({"lamp/script.txt": TYPED})}, ""),
+        ({"lamp.txt": TYPED, "README.txt": "Scripts."}, ""),
+        ({"drama/lamp.fountain": TYPED}, ""),
+        ({"lamp.fountain": TYPED}, "lamp.fountain"),
+        ({"scripts/lamp.txt": TYPED}, ""),
+        ({"scripts/lamp.txt": TYPED, "summaries/README": ""}, ""),
+        ({"lamp.txt": TYPED, "a.csv": "Script\n\nid;script\nlamp;lamp.txt\n"}, "a.csv"),
+        ({"lamp.txt": TYPED, "a.csv": "script_path,summary_path\nlamp.txt,\n"}, "a.csv"),
+        ({"a.jsonl": json.dumps({"id": "lamp", "script_text": TYPED, "summary": None})}, "a.jsonl"),
+    ],
+)
+def test_a_script_with_no_summary_is_a_film(tmp_path, files, named):
+    films, rejections = find(write_tree(tmp_path, files) / named)
+    assert (list(films), rejections) == (["lamp"], {})
+    loaded = load_film(films["lamp"], LIMITS)
+    assert (len(loaded.scenes), loaded.sentences) == (2, ())
+    assert [name for name, path in film_paths(films["lamp"]).items() if path] == ["script_path"]
+
+
+def test_a_summary_that_cannot_be_used_is_an_error(tmp_path):
+    films, _ = find(write_tree(tmp_path, film("a") | {"a/summary.txt": ""}))
+    with pytest.raises(InputError, match=r"summary\.txt: the summary is empty"):
+        load_film(films["a"], LIMITS)
+
+
+def test_a_loose_summary_is_not_taken_for_a_script(tmp_path):
+    films, rejections = find(write_tree(tmp_path, {"a.txt": TYPED, "a_summary.txt": SUMMARY}))
+    assert (list(films), list(rejections)) == (["a"], ["a_summary"])
+
+
+def test_series_are_passed_over(tmp_path):
+    write_tree(tmp_path, {"show/transcripts/S01E01.txt": "", "show/summaries/S01E01.txt": ""})
+    assert find(tmp_path) == find(tmp_path / "show") == ({}, {})
+    films, rejections = find(write_tree(tmp_path, film("a")))
+    assert (list(films), rejections) == (["a"], {})
+
+
+def test_the_encoding_setting_reads_one_file_and_spares_the_other(tmp_path):
+    russian = "Мара зажигает лампу на маяке."
+    files = {"a/script.txt": TYPED, "a/summary.txt": russian.encode("cp1251")}
+    source = find(write_tree(tmp_path, files))[0]["a"]
+    assert "the summary seems to be in another encoding" in load_film(source, LIMITS).warnings[-1]
+    loaded = load_film(source, LIMITS, encoding=ReadingSettings(encoding="Windows-1251").encoding)
+    assert (loaded.scenes, loaded.sentences[0].text) == (read(TYPED).scenes, russian)
+    with pytest.raises(ValueError, match="not a known text encoding"):
+        ReadingSettings(encoding="rot13")
 
 
 SCRIPTBASE = {
@@ -141,11 +193,13 @@ def test_scriptbase(tmp_path, place, form):
     assert {name: last_heading(source) for name, source in films.items()} == {
         "Amélie": "EXT. BEACH - NIGHT",
         "48 Hrs.": "EXT. SHORE - NIGHT",
+        "Only: J": "EXT. BEACH - NIGHT",
     }
-    assert rejections == {"Only: J": "unpaired: scriptbase_alpha has no plot for this title"}
+    assert not rejections
+    assert [len(load_film(films[x], LIMITS).sentences) for x in ("Amélie", "Only: J")] == [2, 0]
     assert find(f"{place}/scriptbase_alpha", f"{place}/scriptbase_j")[0] == films
-    assert find(f"{place}/scriptbase_j")[0] == {"Amélie": films["Amélie"]}
-    assert set(find(f"{place}/scriptbase_alpha")[0]) == set(films)
+    assert find(f"{place}/scriptbase_j")[0] == {x: films[x] for x in ("Amélie", "Only: J")}
+    assert set(find(f"{place}/scriptbase_alpha")[0]) == {"Amélie", "48 Hrs."}
     assert sorted(tmp_path.rglob("*")) == before
 
 
@@ -158,7 +212,7 @@ PACKED = archive(film("a") | {"a/padding": bytes(3 * 2**20)})
         (PACKED[:-4], {}, "truncated"),
         (PACKED[:300], {}, "truncated"),
         (b"not an archive", {}, "damaged"),
-        (archive({"a/script.txt": TYPED}), {}, "holds no summary"),
+        (archive({"a/summary.txt": SUMMARY}), {}, "holds no script"),
         (PACKED, {"max_unpacked_mb": 2}, "max_unpacked_mb"),
         (PACKED, {"max_archive_members": 2}, "max_archive_members"),
         (archive(film("a", TYPED * 2000)), {"max_file_mb": 1}, "max_file_mb"),

@@ -1,0 +1,166 @@
+"""Times for a script from the film's subtitles, which also show the scenes that were cut."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from statistics import median_low
+
+from narrspark.errors import InputError
+from narrspark.formats.episodes.notes import Notes
+from narrspark.formats.episodes.scenes import as_film
+from narrspark.formats.episodes.subtitles import read_subtitles
+from narrspark.formats.episodes.timing import add_times, spoken_words
+from narrspark.formats.limits import Limits
+from narrspark.records import Episode, Moment, Scene, Script
+from narrspark.text.sentences import split_sentences
+
+# A scene was filmed if sentences that hold this share of its spoken words are heard.
+_MIN_HEARD_SHARE = 0.25
+# With fewer spoken words a scene shows nothing, and goes the way of those around it.
+_MIN_TELLING_WORDS = 4
+# A scene that was moved is found by phrases of this length that the subtitles say only once.
+_PHRASE_WORDS = 5
+_MIN_PHRASES = 2
+_MAX_CUT_SHARE = 0.4
+_NO_MATCH = "the script is a draft unlike the film, or they are another film's; there are no times"
+_PARENTHETICAL = re.compile(r"\([^()]*\)")
+
+
+def with_subtitles(
+    script: Script, data: bytes, path: str, limits: Limits, encoding: str | None
+) -> Script:
+    """The script with times. One with no scenes takes those of the subtitles.
+
+    Subtitles that cannot be used cost a script only its times, with a warning.
+    """
+    notes = Notes()
+    try:
+        subtitles = read_subtitles(data, path, limits, encoding=encoding, notes=notes)
+        if not subtitles:
+            raise InputError(path, "the subtitles hold no speech")
+    except InputError as error:
+        if not script.scenes:
+            raise
+        return _warned(script, f"the subtitles were left out: {error.reason}")
+    script = _warned(script, *(f"subtitles: {warning}" for warning in notes.warnings))
+    if not script.scenes:
+        return replace(script, scenes=as_film(Episode("", 0, False, subtitles)).scenes)
+    if (scenes := _with_times(script.scenes, subtitles)) is None:
+        return _warned(script, f"the subtitles say next to none of the dialogue, so {_NO_MATCH}")
+    script = replace(script, scenes=scenes)
+    if is_other_draft(scenes):
+        share = f"{_cut_share(scenes):.0%} of the dialogue is in scenes that the subtitles lack"
+        return _warned(script, f"{share}, so the script is probably a draft unlike the film")
+    return script
+
+
+def _warned(script: Script, *warnings: str) -> Script:
+    return replace(script, warnings=(*script.warnings, *warnings))
+
+
+def _with_times(scenes: Sequence[Scene], subtitles: Sequence[Moment]) -> tuple[Scene, ...] | None:
+    """The scenes with times and `probably_cut`, or None if the subtitles do not say the same.
+
+    Action, and speech that the subtitles lack, is timed by the speech around it.
+    """
+    written = [list(_moments(index, scene)) for index, scene in enumerate(scenes)]
+    if not (in_order := _timed(written, subtitles)):
+        return None
+    telling = [i for i, own in enumerate(written) if _words_spoken(own) >= _MIN_TELLING_WORDS]
+    unheard = {i for i in telling if not _is_heard(written[i], in_order[i])}
+    phrases = _single_phrases(subtitles) if unheard else {}
+    moved = {
+        i: found for i in unheard if (found := _found_elsewhere(written[i], subtitles, phrases))
+    }
+    cut = unheard - moved.keys()
+    for before, after in pairwise(telling):
+        if before in cut and after in cut:
+            cut.update(range(before, after))
+    # Again without those, whose words would otherwise take up their neighbours' pauses.
+    kept = [own for i, own in enumerate(written) if i not in cut and i not in moved]
+    timed = (_timed(kept, subtitles) if unheard else None) or in_order
+    return tuple(
+        replace(scene, probably_cut=True) if i in cut else _scene(scene, moved.get(i) or timed[i])
+        for i, scene in enumerate(scenes)
+    )
+
+
+def _cut_share(scenes: Sequence[Scene]) -> float:
+    sizes = [sum(len(x.text) for x in scene.elements if x.kind == "dialogue") for scene in scenes]
+    cut = sum(size for size, scene in zip(sizes, scenes, strict=True) if scene.probably_cut)
+    return cut / max(sum(sizes), 1)
+
+
+def is_other_draft(scenes: Sequence[Scene]) -> bool | None:
+    """Whether the subtitles show the script to be unlike the film. None where none tell."""
+    has_subtitles = any(scene.probably_cut is not None for scene in scenes)
+    return _cut_share(scenes) > _MAX_CUT_SHARE if has_subtitles else None
+
+
+def _moments(index: int, scene: Scene) -> Iterator[Moment]:
+    """A moment's `line` counts the scene's elements. Action has no words, lest it be heard."""
+    for position, element in enumerate(scene.elements):
+        speech = _PARENTHETICAL.sub(" ", element.text) if element.kind == "dialogue" else ""
+        sentences = split_sentences(speech)
+        yield from (Moment(position, index, "dialogue", None, text) for text in sentences)
+        if not sentences:
+            yield Moment(
+                position, index, "description", None, "- " * min(len(element.text) // 6, 30)
+            )
+
+
+def _timed(scenes: Sequence[list[Moment]], subtitles: Sequence[Moment]) -> dict[int, list[Moment]]:
+    by_scene = defaultdict(list)
+    for moment in add_times([moment for own in scenes for moment in own], subtitles) or ():
+        by_scene[moment.scene].append(moment)
+    return dict(by_scene)
+
+
+def _words_spoken(moments: Sequence[Moment]) -> int:
+    return sum(len(moment.text.split()) for moment in moments if moment.kind == "dialogue")
+
+
+def _is_heard(written: Sequence[Moment], timed: Sequence[Moment]) -> bool:
+    heard = _words_spoken([moment for moment in timed if not moment.time_estimated])
+    return heard >= _MIN_HEARD_SHARE * _words_spoken(written)
+
+
+def _phrases(moments: Sequence[Moment]) -> Iterator[tuple[tuple[str, ...], int]]:
+    """Each run of words, with the index of the moment in which it starts."""
+    words = [(word, i) for i, moment in enumerate(moments) for word in spoken_words(moment.text)]
+    for start in range(len(words) - _PHRASE_WORDS + 1):
+        yield tuple(word for word, _ in words[start : start + _PHRASE_WORDS]), words[start][1]
+
+
+def _single_phrases(subtitles: Sequence[Moment]) -> dict[tuple[str, ...], int]:
+    places = defaultdict(list)
+    for phrase, index in _phrases(subtitles):
+        places[phrase].append(index)
+    return {phrase: indices[0] for phrase, indices in places.items() if len(indices) == 1}
+
+
+def _found_elsewhere(
+    written: list[Moment], subtitles: Sequence[Moment], phrases: dict[tuple[str, ...], int]
+) -> list[Moment] | None:
+    places = [phrases[phrase] for phrase, _ in _phrases(written) if phrase in phrases]
+    if len(places) < _MIN_PHRASES:
+        return None
+    middle, reach = median_low(places), len(written)
+    timed = add_times(written, subtitles[max(middle - reach, 0) : middle + reach + 1])
+    return list(timed) if timed and _is_heard(written, timed) else None
+
+
+def _scene(scene: Scene, moments: Sequence[Moment]) -> Scene:
+    spans = defaultdict(list)
+    for moment in moments:
+        spans[moment.line] += [moment.start_ms or 0, moment.end_ms or 0]
+    elements = tuple(
+        replace(element, start_ms=min(spans[position]), end_ms=max(spans[position]))
+        for position, element in enumerate(scene.elements)
+    )
+    times = [time for span in spans.values() for time in span]
+    return replace(
+        scene, elements=elements, start_ms=min(times), end_ms=max(times), probably_cut=False
+    )

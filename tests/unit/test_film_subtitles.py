@@ -1,0 +1,126 @@
+import pytest
+
+from narrspark.errors import InputError
+from narrspark.formats.film_times import is_other_draft
+from narrspark.formats.limits import Limits
+from narrspark.sources.films import film_digest, film_paths, find_films, load_film
+from tests.screenplays import SUMMARY, archive, write_tree
+
+SPEECHES = [
+    "The oil is nearly gone and the night is long.",
+    "There is a boat on the rocks below the point!",
+    "Your father never trusted this harbour either.",
+    "Hold on to the end of the rope and kick hard.",
+    "We will light it again tomorrow, whatever they say.",
+]
+SCRIPT = "".join(
+    f"INT. ROOM {number} - NIGHT\n\nWind howls.\n\nMARA\n(softly)\n{speech}\n\n"
+    for number, speech in enumerate(SPEECHES)
+)
+
+
+def srt(*numbers):
+    """Says those speeches, one each minute."""
+    return "".join(
+        f"{minute}\n00:{minute:02}:00,000 --> 00:{minute:02}:04,000\n{SPEECHES[number]}\n\n"
+        for minute, number in enumerate(numbers, 1)
+    )
+
+
+def source_of(folder, files, named=""):
+    (source,), rejections = find_films([str(write_tree(folder, files) / named)], limits=Limits())
+    assert not rejections
+    return source
+
+
+def load(folder, subtitles, script=SCRIPT):
+    files = {"a/script.txt": script, "a/subtitles.srt": subtitles}
+    return load_film(source_of(folder, files), Limits())
+
+
+def minutes(film):
+    speeches = [scene.elements[-1] for scene in film.scenes]
+    return [x.start_ms and x.start_ms / 60_000 for x in speeches]
+
+
+ALL = srt(0, 1, 2, 3, 4)
+
+
+@pytest.mark.parametrize(
+    ("files", "named"),
+    [
+        ({"a/script.txt": SCRIPT, "a/subtitles.srt": ALL}, ""),
+        ({"a/script.txt": SCRIPT, "a/A.1911.srt": ALL}, "a"),
+        ({"a/script.txt": SCRIPT, "a/subtitles.vtt": f"WEBVTT\n\n{ALL.replace(',0', '.0')}"}, ""),
+        ({"a.tgz": archive({"a/script.txt": SCRIPT, "a/subtitles.srt": ALL})}, ""),
+        ({"scripts/a.txt": SCRIPT, "subtitles/a.en.srt": ALL}, ""),
+        ({"a.txt": SCRIPT, "a.srt": ALL, "m.csv": "script,subtitles\na.txt,a.srt"}, "m.csv"),
+    ],
+)
+def test_subtitles_beside_a_script_give_it_times(tmp_path, files, named):
+    source = source_of(tmp_path, files, named)
+    film = load_film(source, Limits())
+    assert minutes(film) == [1, 2, 3, 4, 5]
+    assert film_paths(source)["subtitles_path"]
+    assert is_other_draft(film.scenes) is False
+    for scene in film.scenes:
+        assert scene.probably_cut is False
+        assert all(scene.start_ms <= x.start_ms < x.end_ms <= scene.end_ms for x in scene.elements)
+
+
+def test_a_scene_that_the_subtitles_never_reach_is_probably_cut(tmp_path):
+    film = load(tmp_path, srt(0, 1, 3, 4))
+    assert [scene.probably_cut for scene in film.scenes] == [False, False, True, False, False]
+    assert minutes(film) == [1, 2, None, 3, 4]
+    assert not any("draft" in warning for warning in film.warnings)
+
+
+def test_a_scene_that_was_moved_is_found(tmp_path):
+    assert minutes(load(tmp_path, srt(3, 0, 1, 2, 4))) == [2, 3, 4, 1, 5]
+
+
+def test_a_silent_scene_lies_between_its_neighbours(tmp_path):
+    script = SCRIPT.replace("INT. ROOM 1", "EXT. SEA\n\nWaves break.\n\nINT. ROOM 1")
+    silent = load(tmp_path, ALL, script).scenes[1]
+    assert silent.probably_cut is False
+    assert 64_000 <= silent.start_ms < silent.end_ms <= 120_000
+
+
+@pytest.mark.parametrize(
+    ("subtitles", "warning", "has_times"),
+    [
+        (srt(0, 4), "probably a draft unlike the film", True),
+        (srt(0).replace(SPEECHES[0], "Pass me some more jam, please."), "another film's", False),
+        ("", "the subtitles were left out", False),
+    ],
+)
+def test_subtitles_that_do_not_fit_get_a_warning(tmp_path, subtitles, warning, has_times):
+    film = load(tmp_path, subtitles)
+    assert warning in film.warnings[-1]
+    assert (film.scenes[0].start_ms is not None) == has_times
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"a/subtitles.srt": ALL, "a/summary.txt": SUMMARY},
+        {"subtitles/a.srt": ALL, "summaries/a.txt": SUMMARY},
+    ],
+)
+def test_subtitles_instead_of_a_script(tmp_path, files):
+    film = load_film(source_of(tmp_path, files), Limits())
+    spoken = [(x.text, x.start_ms) for scene in film.scenes for x in scene.elements]
+    assert spoken == [(text, 60_000 * minute) for minute, text in enumerate(SPEECHES, 1)]
+    assert (film.kind, len(film.sentences)) == ("film", 2)
+
+
+def test_unusable_subtitles_alone_are_an_error(tmp_path):
+    with pytest.raises(InputError, match=r"subtitles\.srt"):
+        load_film(source_of(tmp_path, {"a/subtitles.srt": "Not found."}), Limits())
+
+
+def test_the_digest_covers_the_subtitles(tmp_path):
+    def digest(more):
+        return film_digest(source_of(tmp_path, {"a/script.txt": SCRIPT, **more}), Limits())
+
+    assert len({digest({}), *(digest({"a/subtitles.srt": x}) for x in (ALL, srt(0)))}) == 3
