@@ -9,7 +9,7 @@ from pathlib import Path
 from benchmarks.gold_films import data_folder
 from narrspark.alignment.settings import PRESETS
 from narrspark.warehouse.tables import TABLES
-from tests.browser import CHROMIUM, chromium
+from tests.browser import CHROMIUM, chromium, settle
 from tests.stories import aligned, merged
 from tests.warehouses import write_warehouse
 
@@ -27,13 +27,8 @@ status = main(sys.argv[1:])
 print(time.process_time(), re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
 sys.exit(status)
 """
-# Clicks, then waits until the next frame is drawn.
-MILLISECONDS_TO_CLICK = """async (element) => {
-  const start = performance.now();
-  element.click();
-  await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
-  return performance.now() - start;
-}"""
+NEXT_FRAME = "new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
+VERDICTS = 50
 
 
 def renamed(rows, suffix):
@@ -57,20 +52,31 @@ def time_commands(folder, films):
 
 
 def time_pages(report):
+    """CPU time of the page's own thread, which other work on the machine does not stretch."""
     largest = max(report.glob("films/*"), key=lambda path: path.stat().st_size)
     with chromium() as browser:
-        page = browser.new_page()
-        for name, path, action, button in [
-            ("index", report / "index.html", "sorts", "#films thead .number button"),
-            ("largest film", largest, "shows a sentence", "#sentence-5 > button"),
+        for name, path, action, times, act in [
+            ("index", "index.html", "sorts", 1, lambda p: p.click("#films thead .number button")),
+            ("largest film", largest, "moves", 10, lambda p: p.keyboard.press("j")),
+            ("queue", "review.html", "settles a link", VERDICTS, lambda p: settle(p, "y")),
         ]:
-            start = time.perf_counter()
-            page.goto(path.as_uri())
-            page.evaluate("new Promise(requestAnimationFrame)")
-            opened = time.perf_counter() - start
-            clicked = page.locator(button).first.evaluate(MILLISECONDS_TO_CLICK)
-            size = path.stat().st_size / 1024
-            print(f"{name}, {size:.0f} KiB: opens in {opened:.2f} s, {action} in {clicked:.0f} ms")
+            page = browser.new_page()
+            session = page.context.new_cdp_session(page)
+            session.send("Performance.enable", {"timeDomain": "threadTicks"})
+            page.goto((report / path).as_uri(), timeout=120_000)
+            page.wait_for_selector("#pending:not(:empty)")
+            opened = busy_seconds(page, session)
+            for _ in range(times):
+                act(page)
+            each = 1000 * (busy_seconds(page, session) - opened) / times
+            print(f"{name}: opens in {opened:.2f} s of CPU, {action} in {each:.0f} ms")
+            page.close()
+
+
+def busy_seconds(page, session):
+    page.evaluate(NEXT_FRAME)
+    metrics = session.send("Performance.getMetrics")["metrics"]
+    return next(metric["value"] for metric in metrics if metric["name"] == "TaskDuration")
 
 
 def measure(rows, folder):

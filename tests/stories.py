@@ -3,13 +3,13 @@
 from collections import defaultdict
 from dataclasses import asdict
 
-from narrspark.alignment.film import align, passages_to_embed
+from narrspark.alignment.stages import decide, propose, score
 from narrspark.encoders.sentences import encode
 from narrspark.formats.limits import Limits
-from narrspark.records import Alignment, Element, Link, Pick, Scene, Sentence
+from narrspark.records import Alignment, Element, Episode, Link, Moment, Pick, Scene, Sentence
 from narrspark.sources.films import find_films, load_film
-from narrspark.warehouse.rows import film_rows
-from narrspark.warehouse.tables import film_owner
+from narrspark.warehouse.rows import episode_text_rows, film_rows, link_rows, with_ids
+from narrspark.warehouse.tables import EPISODE, film_owner
 
 
 def merged(*parts):
@@ -22,8 +22,35 @@ def merged(*parts):
 
 def film(movie_id, scenes, sentences, links=(), *, entities=(), warnings=(), title=None):
     """A scene is its heading and lines, and a link is (scene, sentence, confidence, evidence)."""
-    alignment = Alignment(
-        scenes=tuple(_scene(text, 10 * index + 1) for index, text in enumerate(scenes)),
+    scenes = [_scene(text, 10 * index + 1) for index, text in enumerate(scenes)]
+    alignment = _alignment(scenes, sentences, links, entities, warnings)
+    return film_rows(movie_id, alignment, title=title)
+
+
+def episode(series_id, episode_id, scenes, sentences=(), links=()):
+    """An episode's text and links, to merge with `series`. A scene is a list of `Moment`."""
+    moments = tuple(moment for scene in scenes for moment in scene)
+    scenes = [_episode_scene(scene) for scene in scenes]
+    text = episode_text_rows(series_id, Episode(episode_id, 0, False, moments), scenes)
+    if not sentences:
+        return text
+    linked = link_rows(EPISODE, _alignment(scenes, sentences, links), {})
+    return text | with_ids({"series_id": series_id, "episode_id": episode_id}, linked)
+
+
+def _episode_scene(moments):
+    kinds = {"dialogue": "dialogue", "description": "action"}
+    elements = tuple(
+        Element(kinds[m.kind], m.speaker, m.text, m.line, m.line, m.start_ms, m.end_ms)
+        for m in moments
+    )
+    first, last = moments[0], moments[-1]
+    return Scene(None, first.line, last.line, elements, start_ms=first.start_ms, end_ms=last.end_ms)
+
+
+def _alignment(scenes, sentences, links, entities=(), warnings=()):
+    return Alignment(
+        scenes=tuple(scenes),
         sentences=tuple(Sentence(line, text) for line, text in enumerate(sentences, 1)),
         entities=tuple(entities),
         links=tuple(Link(i, j, 1.5, confidence, quote) for i, j, confidence, quote in links),
@@ -31,7 +58,6 @@ def film(movie_id, scenes, sentences, links=(), *, entities=(), warnings=(), tit
         solver_status="optimal",
         warnings=tuple(warnings),
     )
-    return film_rows(movie_id, alignment, title=title)
 
 
 def _scene(text, start):
@@ -87,6 +113,32 @@ def series(series_id="Orchard", *, timed=True, text="The well is dry."):
     }
 
 
+def orchard(**options):
+    """`series`, with the text of its first two episodes, and a summary of the second."""
+    talk = [Moment(n, 0, "dialogue", "Li", f"Row {n}.", 0, 500) for n in range(8, 90)]
+    first = [
+        [Moment(7, 0, "dialogue", "Mo", "The well is dry.", 61_000, 63_500), *talk],
+        [
+            *(
+                Moment(90, 1, "dialogue", "Mo", f"Not {n}.", 3_700_000, 3_701_000)
+                for n in range(60)
+            ),
+            Moment(90, 1, "dialogue", "Mo", "Never.", 3_725_000, 3_727_000),
+            Moment(91, 1, "dialogue", "Li", "We shall see.", 3_900_000, 4_000_000),
+        ],
+    ]
+    second = [
+        [Moment(4, 0, "dialogue", "Li", "Who sold it?", 1_000, 2_000)],
+        [Moment(30, 1, "description", None, "Rain falls.", 5_000, 6_000, time_estimated=True)],
+    ]
+    links = [(0, 0, 0.6, "Li: Who sold it?"), (1, 1, 0.5, "Rain falls.")]
+    return merged(
+        series(**options),
+        episode("Orchard", "E1", first),
+        episode("Orchard", "E2", second, ["Li asks.", "The drought ends."], links),
+    )
+
+
 def embedding_rows(movie_id, encoder, scene_indexes, vectors):
     row = {
         "owner": film_owner(movie_id),
@@ -101,10 +153,11 @@ def aligned(folder, settings):
     """Yield the rows that the align job would write for each film in `folder`."""
     sources, _ = find_films([str(folder)], limits=Limits())
     for source in sources:
-        loaded = load_film(source, settings.limits)
-        passages = passages_to_embed(loaded, settings)
+        proposal = propose(load_film(source, settings.limits), settings)
+        passages = proposal.texts
         vectors = encode([p.text for p in passages], settings.encoder) if passages else None
-        rows = film_rows(source.movie_id, align(loaded, vectors, settings), title=source.title)
+        alignment = decide(score(proposal, vectors, settings), settings)
+        rows = film_rows(source.movie_id, alignment, title=source.title)
         if passages:
             indexes = [passage.scene_index for passage in passages]
             rows |= embedding_rows(source.movie_id, settings.encoder, indexes, vectors)

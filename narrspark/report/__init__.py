@@ -1,1 +1,1 @@
-"""Pages, exports and search over a warehouse."""
+"""Static pages to read and review a warehouse in."""

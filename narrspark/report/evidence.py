@@ -1,4 +1,4 @@
-"""A scene's text as screenplay lines, with each link's evidence located in it."""
+"""A scene's lines, with each link's evidence located in them."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -9,6 +9,7 @@ from typing import NamedTuple
 from narrspark.warehouse.rows import Row
 
 _WORD = re.compile(r"\w+")
+_DIRECTION = re.compile(r"\([^()]*\)|\[[^][]*\]")
 _LEAST_RUN = 3  # shorter runs of shared words match by chance
 
 
@@ -19,32 +20,29 @@ class Span(NamedTuple):
 
 
 class Piece(NamedTuple):
-    """Text, and the sentences that it is evidence for."""
+    """Text, the sentences that it is evidence for, and whether it is a direction in a speech."""
 
     text: str
     sentences: list[int]
+    is_direction: bool = False
 
 
-class Line(NamedTuple):
-    speaker: str | None
-    pieces: list[Piece]
-
-
-def marked_lines(scene: Row, links: Sequence[Row]) -> Iterator[Line]:
-    """The lines below the heading. Evidence may overlap, and may run across lines."""
-    text, speakers = scene["text"] or "", scene["characters"] or ()
+def marked_lines(lines: Sequence[Row], links: Sequence[Row]) -> Iterator[tuple[Row, list[Piece]]]:
+    """A scene's lines below its heading. Evidence may overlap, and may run across lines."""
+    written = [f"{x['speaker']}: {x['text']}" if x["speaker"] else x["text"] for x in lines]
+    text = "\n".join(written)
     spans = [
         Span(*found, link["sentence_index"])
         for link in links
         if (found := locate(link["evidence"] or "", text))
     ]
-    for line in re.finditer(".+", text):
-        if line.start() == 0 and line[0] == scene["heading"]:
-            continue
-        cue, colon, _ = line[0].partition(": ")
-        speaker = cue if colon and cue in speakers else None
-        start = line.start() + (len(cue + colon) if speaker else 0)
-        yield Line(speaker, _pieces(text, start, line.end(), spans))
+    end = -1
+    for line, whole in zip(lines, written, strict=True):
+        end += len(whole) + 1
+        if line["kind"] != "heading":
+            start, spoken = end - len(line["text"]), line["kind"] == "dialogue"
+            directions = [m.span() for m in _DIRECTION.finditer(text, start, end)] if spoken else []
+            yield line, _pieces(text, start, end, spans, directions)
 
 
 def locate(quote: str, text: str) -> tuple[int, int] | None:
@@ -61,11 +59,17 @@ def locate(quote: str, text: str) -> tuple[int, int] | None:
     return words[runs[0].a].start(), words[runs[-1].a + runs[-1].size - 1].end()
 
 
-def _pieces(text: str, start: int, end: int, spans: list[Span]) -> list[Piece]:
-    if not spans:
+def _pieces(
+    text: str, start: int, end: int, spans: list[Span], directions: list[tuple[int, int]]
+) -> list[Piece]:
+    if not spans and not directions:
         return [Piece(text[start:end], [])]
-    edges = {edge for span in spans for edge in (span.start, span.end) if start < edge < end}
+    edges = {edge for span in (*spans, *directions) for edge in span[:2] if start < edge < end}
     return [
-        Piece(text[left:right], [s.sentence_index for s in spans if s.start <= left < s.end])
+        Piece(
+            text[left:right],
+            [span.sentence_index for span in spans if span.start <= left < span.end],
+            any(first <= left < last for first, last in directions),
+        )
         for left, right in pairwise([start, *sorted(edges), end])
     ]

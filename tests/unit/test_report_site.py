@@ -11,10 +11,11 @@ from narrspark.errors import NarrsparkError
 from narrspark.output.files import replacing_folder, safe_name
 from narrspark.report.evidence import locate, marked_lines
 from narrspark.report.plots import histogram
-from narrspark.report.site import film_href
+from narrspark.report.recap_page import recap_href
+from narrspark.report.story_page import episode_href, film_href
 from narrspark.warehouse.reader import open_warehouse
 from narrspark.warehouse.stories import stored_films
-from tests.stories import film, lighthouse, merged
+from tests.stories import film, lighthouse, merged, orchard, series
 from tests.warehouses import write_warehouse
 
 
@@ -111,11 +112,13 @@ def test_an_empty_warehouse_and_a_film_without_links_get_pages(tmp_path):
     assert "Nothing here yet" in (tmp_path / "out/index.html").read_text()
     write_warehouse(tmp_path / "wh", film("Bare", ["INT. ROOM"], ["Nothing happens."]))
     assert report(tmp_path / "wh", tmp_path / "out") == 0
-    assert "No scene is linked" in (tmp_path / "out" / film_href("Bare")).read_text()
+    assert "Nothing happens." in (tmp_path / "out" / film_href("Bare")).read_text()
 
 
 def test_gold_is_matched_within_a_collection_and_flagged_if_it_does_not_fit(tmp_path, capsys):
-    write_warehouse(tmp_path / "wh", lighthouse("shorts/Lighthouse"))
+    write_warehouse(
+        tmp_path / "wh", merged(*map(lighthouse, ["shorts/Lighthouse", "b/Lighthouse"]))
+    )
     links = {"scene0": ["sent0"], "scene40": ["sent1"]}
     gold = tmp_path / "Lighthouse.json"
     gold.write_text(json.dumps({"scene": links, "num_scenes": 41, "num_summary_sentences": 3}))
@@ -124,7 +127,7 @@ def test_gold_is_matched_within_a_collection_and_flagged_if_it_does_not_fit(tmp_
     assert "1 of 2 found" in page
     assert "<dt>Link F1</dt><dd>0.40</dd>" in page
     assert "that this film does not have" in page
-    assert "other numbers of scenes" in capsys.readouterr().err
+    assert "its labels count 41 and 3" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("table_format", ["parquet", "delta"])
@@ -132,22 +135,47 @@ def test_films_are_put_together_from_rows_in_any_order(tmp_path, table_format):
     rows = merged(lighthouse("B"), lighthouse("A"))
     mixed = {name: table[::-2] + table[-2::-2] for name, table in rows.items() if table}
     films = list(stored_films(open_warehouse(write_warehouse(tmp_path, mixed, table_format))))
-    assert [one.movie_id for one in films] == ["A", "B"]
+    assert [one.story_id for one in films] == ["A", "B"]
     for one in films:
         assert [scene["scene_index"] for scene in one.scenes] == [0, 1, 2]
-        assert one.links == lighthouse(one.movie_id)["alignments"]
+        assert one.links == lighthouse(one.story_id)["alignments"]
 
 
-def test_overlapping_evidence_is_marked_across_lines():
-    scene = {"heading": "H", "characters": ["ADA"], "text": "H\nNote: a b\nADA: c d"}
+def test_overlapping_evidence_is_marked_across_lines_and_directions_are_set_apart():
+    lines = [
+        {"kind": "heading", "speaker": None, "text": "H"},
+        {"kind": "action", "speaker": None, "text": "Note: (a) b"},
+        {"kind": "dialogue", "speaker": "ADA", "text": "c (sighs) d"},
+    ]
     links = [
         {"sentence_index": 0, "evidence": "b\nADA: c"},
-        {"sentence_index": 1, "evidence": "c d"},
+        {"sentence_index": 1, "evidence": "c (sighs)"},
     ]
-    assert list(marked_lines(scene, links)) == [
-        (None, [("Note: a ", []), ("b", [0])]),
-        ("ADA", [("c", [0, 1]), (" d", [1])]),
+    assert [pieces for _, pieces in marked_lines(lines, links)] == [
+        [("Note: (a) ", [], False), ("b", [0], False)],
+        [("c", [0, 1], False), (" ", [1], False), ("(sighs)", [1], True), (" d", [], False)],
     ]
+
+
+def test_a_warehouse_without_tables_of_lines_shows_speeches_and_recaps(tmp_path):
+    rows = merged(lighthouse(), series())
+    del rows["film_lines"]
+    assert report(write_warehouse(tmp_path / "wh", rows), tmp_path / "out") == 0
+    page = (tmp_path / "out" / film_href("Lighthouse")).read_text()
+    assert '<cite>BEN</cite><span><mark data-sentences="1">The lamp has failed.</mark>' in page
+    assert page.count("INT. KITCHEN - NIGHT") == 1
+    recap = (tmp_path / "out" / recap_href("Orchard", "E10")).read_text()
+    assert "Who sold it?" in recap
+    assert "episodes/" not in recap
+
+
+def test_gold_for_an_episode_is_named_by_series_and_episode(tmp_path):
+    gold = tmp_path / "labels.json"
+    sizes = {"num_scenes": 2, "num_summary_sentences": 2}
+    gold.write_text(json.dumps({"movie_id": "Orchard/E2", "scene": {"scene0": ["sent0"]}, **sizes}))
+    assert report(write_warehouse(tmp_path / "wh", orchard()), tmp_path, "--gold", gold) == 0
+    page = (tmp_path / episode_href("Orchard", "E2")).read_text()
+    assert "<dt>Link F1</dt><dd>0.67</dd>" in page
 
 
 def test_evidence_is_found_despite_case_and_spacing_but_not_invented():

@@ -1,16 +1,11 @@
 // Sorts and filters the index's tables.
 "use strict";
 
-const filter = document.getElementById("filter");
-const troubled = document.getElementById("troubled");
+const filter = byId("filter");
+const troubled = byId("troubled");
 const rows = [...document.querySelectorAll("tbody tr")];
-const texts = new Map(rows.map((row) => [row, fold(row.textContent)]));
+const texts = new Map(rows.map((row) => [row, fold(`${row.closest("section").firstElementChild.textContent} ${row.textContent}`)]));
 const collator = new Intl.Collator(undefined, { numeric: true, sensitivity: "base" });
-
-/** Lower case without accents, so that "amelie" finds "Amélie". */
-function fold(text) {
-  return text.normalize("NFD").replace(/\p{M}/gu, "").replaceAll("_", " ").toLowerCase();
-}
 
 function applyFilters() {
   const words = fold(filter.value).split(/\s+/);
@@ -22,12 +17,11 @@ function applyFilters() {
     section.hidden = !section.querySelector("tbody tr:not([hidden])");
   }
   const shown = rows.filter((row) => !row.hidden).length;
-  document.getElementById("shown").value = shown < rows.length ? `${shown} of ${rows.length}` : "";
+  byId("shown").value = shown < rows.length ? `${shown} of ${rows.length}` : "";
 }
 
-function sortBy(header) {
+function sortBy(header, sign) {
   const body = header.closest("table").tBodies[0];
-  const sign = header.getAttribute("aria-sort") === "ascending" ? -1 : 1;
   const compare = header.classList.contains("number") ? (a, b) => a - b : collator.compare;
   const keyed = [...body.rows].map((row) => {
     const cell = row.cells[header.cellIndex];
@@ -41,9 +35,22 @@ function sortBy(header) {
   header.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
 }
 
+// Each table's order is kept in the history, for Back and for a reload.
 for (const header of document.querySelectorAll("thead th")) {
-  header.addEventListener("click", () => sortBy(header));
+  const table = header.closest("section").id;
+  const [column, sign] = history.state?.[table] ?? [];
+  if (column === header.cellIndex) sortBy(header, sign);
+  header.addEventListener("click", () => {
+    const sign = header.ariaSort === "ascending" ? -1 : 1;
+    sortBy(header, sign);
+    history.replaceState({ ...history.state, [table]: [header.cellIndex, sign] }, "");
+  });
 }
+// Following a link within the page would start a new entry in the history, without the order.
+document.querySelector(".tabs")?.addEventListener("click", (event) => {
+  event.preventDefault();
+  byId(event.target.hash?.slice(1))?.scrollIntoView();
+});
 if (rows.length) {
   filter.addEventListener("input", applyFilters);
   troubled.addEventListener("change", applyFilters);

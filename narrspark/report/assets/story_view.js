@@ -1,0 +1,101 @@
+// Draws a story's page for a choice, which story.js makes.
+"use strict";
+
+const story = [...stories.values()].find(({ href }) => href === document.querySelector("main").dataset.href);
+const ITEMS = { sentence: [...document.querySelectorAll("#summary .item")], scene: [...document.querySelectorAll("#script .item")] };
+const OTHER = { sentence: "scene", scene: "sentence" };
+const onlyDisagreements = byId("disagreements");
+const labelOf = (item) => item.querySelector(".label");
+
+/** The pairs that the page offers, in the summary's order. */
+function shownPairs() {
+  const shown = story.pairs.filter((pair) => (onlyDisagreements?.checked ? pair.disagrees : pair.listed));
+  return shown.sort((a, b) => a.sentence - b.sentence || a.scene - b.scene);
+}
+
+const pairsOf = (side, index) => shownPairs().filter((pair) => pair[side] === index);
+
+function addressOf(side, pair) {
+  return `#${side}-${pair[side]}/${OTHER[side]}-${pair[OTHER[side]]}`;
+}
+
+/** A pair as seen from `side`, with buttons to settle it. */
+function pairCard(pair, side, isCurrent) {
+  const index = pair[OTHER[side]];
+  const item = ITEMS[OTHER[side]][index];
+  const name = [element("b", {}, index), " ", labelOf(item).querySelector("span").textContent];
+  const buttons = [["yes", "✓", pair.predicted ? "Accept" : "Link"], ["no", "✕", "Reject"]].map(([verdict, sign, label]) => {
+    const ariaPressed = `${pair.verdict === verdict}`;
+    const onclick = () => verdicts.give(pair, verdicts.given(pair) === verdict ? null : verdict);
+    return element("button", { className: `button ${verdict}`, title: label, ariaLabel: label, ariaPressed, onclick }, sign);
+  });
+  const link = element("a", { href: addressOf(side, pair), draggable: false }, ...name);
+  const card = element("li", { className: isCurrent ? "current" : "" }, link, badges(pair), ...buttons);
+  const quote = side === "sentence" && evidenceFor(pair.sentence, item).map((mark) => mark.textContent).join(" ");
+  if (quote) card.append(element("blockquote", {}, quote));
+  return card;
+}
+
+function drawPoints(choice) {
+  const radius = ITEMS.sentence.length < 20 ? 5 : 3;
+  const points = shownPairs().flatMap((pair) => {
+    const kinds = [pair.gold && "gold", (pair.predicted || pair.verdict) && `dot ${pair.verdict ?? ""}`];
+    return kinds.filter(Boolean).map((kind) => {
+      const lit = choice.side && pair[choice.side] === choice[choice.side];
+      const point = document.createElementNS(byId("points").namespaceURI, "circle");
+      const attributes = {
+        class: `${kind} ${lit ? "lit" : ""}`,
+        cx: `${(100 * (pair.scene + 0.5)) / ITEMS.scene.length}%`,
+        cy: `${100 - (100 * (pair.sentence + 0.5)) / ITEMS.sentence.length}%`,
+        r: kind === "gold" ? radius + 2 : radius,
+        "fill-opacity": pair.verdict || kind === "gold" ? 1 : 0.2 + 0.8 * pair.confidence,
+        "data-address": addressOf("sentence", pair),
+      };
+      for (const [name, value] of Object.entries(attributes)) point.setAttribute(name, value);
+      point.innerHTML = `<title>${pairName(pair)}</title>`;
+      return point;
+    });
+  });
+  byId("points").replaceChildren(...points);
+}
+
+function drawItems(side, choice) {
+  const pairs = Map.groupBy(shownPairs(), (pair) => pair[side]);
+  for (const [index, item] of ITEMS[side].entries()) {
+    const own = pairs.get(index) ?? [];
+    const inChoice = choice[side] === index;
+    const related = choice.side === OTHER[side] && own.some((pair) => pair.linked && pair[choice.side] === choice[choice.side]);
+    item.hidden = onlyDisagreements?.checked && !own.length && !inChoice;
+    item.classList.toggle("unlinked", !own.some((pair) => pair.linked));
+    item.classList.toggle("settled", own.some((pair) => pair.verdict) && own.every((pair) => pair.verdict || !pair.predicted));
+    item.classList.toggle("chosen", inChoice && choice.side === side);
+    item.classList.toggle("related", related || (inChoice && choice.side !== side));
+    labelOf(item).ariaExpanded = `${inChoice && choice.side === side}`;
+    // Each list is one stop for Tab; the arrow keys move within it.
+    labelOf(item).tabIndex = index === (choice[side] ?? 0) ? 0 : -1;
+  }
+}
+
+function drawChoice(choice) {
+  for (const old of document.querySelectorAll(".links")) old.remove();
+  for (const old of document.querySelectorAll("mark.lit, p.lit")) old.classList.remove("lit");
+  drawItems("sentence", choice);
+  drawItems("scene", choice);
+  drawPoints(choice);
+  const { side, sentence, scene } = choice;
+  byId("no-scene").hidden = side !== "sentence" || scene !== null;
+  byId("script").classList.toggle("can-add", sentence !== null);
+  if (!side) return;
+
+  const cards = pairsOf(side, choice[side]).map((pair) => pairCard(pair, side, pair.scene === scene && pair.sentence === sentence));
+  if (!cards.length) cards.push(element("li", { className: "note" }, `No ${OTHER[side]} is linked to this ${side}.`));
+  ITEMS[side][choice[side]].querySelector("header").append(element("ul", { className: "links" }, ...cards));
+  for (const mark of evidenceFor(sentence, byId("script"))) mark.classList.add("lit");
+}
+
+for (const label of document.querySelectorAll(".item .label")) label.role = "button";
+for (const [index, item] of ITEMS.scene.entries()) {
+  const add = element("button", { className: "button add", tabIndex: -1, title: "Link this scene to the chosen sentence" }, "+ Link");
+  add.dataset.scene = index;
+  labelOf(item).after(add);
+}

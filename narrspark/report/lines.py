@@ -1,0 +1,54 @@
+"""A scene's lines as HTML. They are most of a report, and a template writes them far slower."""
+
+from collections.abc import Iterator, Sequence
+from html import escape
+
+from narrspark.report.evidence import Piece, marked_lines
+from narrspark.warehouse.rows import Row
+from narrspark.warehouse.series import clock
+
+
+def lines_html(lines: Sequence[Row], links: Sequence[Row]) -> str:
+    """A paragraph a line, with its `anchor` as id, its time, its speaker and marked evidence."""
+    paragraphs, last_turn = [], None
+    for line, pieces in marked_lines(lines, links):
+        classes, lead = escape(line["kind"]), ""
+        if line["start_ms"] is not None:
+            lead = f"<time>{'~' * bool(line.get('time_estimated'))}{clock(line['start_ms'])}</time>"
+        turn = (line["speaker"], line["start_line"]) if line["kind"] == "dialogue" else None
+        if turn and line["speaker"]:
+            if turn == last_turn:
+                classes += " goes-on"
+            else:
+                lead += f"<cite>{escape(line['speaker'])}</cite>"
+        last_turn, text = turn, "".join(map(_piece_html, pieces))
+        paragraphs.append(
+            f'<p id="{line["anchor"]}" class="{classes}">{lead}<span>{text}</span></p>'
+        )
+    return "\n".join(paragraphs)
+
+
+def _piece_html(piece: Piece) -> str:
+    html = escape(piece.text, quote=False)
+    if piece.sentences:
+        html = f'<mark data-sentences="{" ".join(map(str, piece.sentences))}">{html}</mark>'
+    return f"<i>{html}</i>" if piece.is_direction else html
+
+
+def lines_from_text(scene: Row) -> Iterator[Row]:
+    """The lines of a scene in a version 1 warehouse, which keeps only its text.
+
+    Their numbers are only a count from the scene's first.
+    """
+    for position, line in enumerate((scene["text"] or "").split("\n")):
+        cue, colon, speech = line.partition(": ")
+        spoken = bool(colon) and cue in (scene["characters"] or ())
+        heading = position == 0 and line == scene["heading"]
+        yield {
+            "scene_index": scene["scene_index"],
+            "kind": "heading" if heading else "dialogue" if spoken else "action",
+            "speaker": cue if spoken else None,
+            "text": speech if spoken else line,
+            "start_line": scene["start_line"] + position,
+            "start_ms": None,
+        }

@@ -1,0 +1,124 @@
+"""What the page of a film or an episode shows."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from narrspark.evaluation.link_scores import Tally, score_links, tally
+from narrspark.evaluation.links import Gold, Pair
+from narrspark.output.files import safe_name
+from narrspark.report.lines import lines_from_text, lines_html
+from narrspark.warehouse.rows import Row
+from narrspark.warehouse.series import clock
+from narrspark.warehouse.stories import StoredStory
+
+
+def film_href(movie_id: str) -> str:
+    return f"films/{safe_name(movie_id)}.html"
+
+
+def episode_href(series_id: str, episode_id: str) -> str:
+    return f"episodes/{safe_name(series_id, episode_id)}.html"
+
+
+@dataclass(frozen=True)
+class StoryPage:
+    """`gold` is None for a story without labels. `corrections` are its rows of that table."""
+
+    story: StoredStory
+    gold: Gold | None
+    corrections: Sequence[Row]
+
+    @property
+    def title(self) -> str:
+        return str(self.story.head["title"] or self.story.story_id)
+
+    @property
+    def href(self) -> str:
+        ids = self.story.ids
+        return film_href(**ids) if "movie_id" in ids else episode_href(**ids)
+
+    @cached_property
+    def links(self) -> dict[Pair, Row]:
+        return {(link["scene_index"], link["sentence_index"]): link for link in self.story.links}
+
+    @cached_property
+    def imported(self) -> dict[Pair, str]:
+        """The verdicts in the warehouse that still fit, by pair."""
+        rows = {(row["scene_index"], row["sentence_index"]): row for row in self.corrections}
+        return {pair: row["verdict"] for pair, row in rows.items() if self.holds(pair)}
+
+    @property
+    def gold_pairs(self) -> frozenset[Pair]:
+        return self.gold.links if self.gold else frozenset()
+
+    @property
+    def agreement(self) -> Tally | None:
+        return tally(self.links.keys(), self.gold) if self.gold else None
+
+    @property
+    def figures(self) -> dict[str, float | None]:
+        return {
+            "Scenes": len(self.story.scenes),
+            "Sentences": len(self.story.sentences),
+            "Links": len(self.links),
+            "Match": self.story.head["match_score"],
+            "Link F1": score_links([self.agreement]).link_f1 if self.agreement else None,
+        }
+
+    @property
+    def warnings(self) -> list[str]:
+        warnings = list(self.story.head["warnings"] or ())
+        if not all(map(self.holds, self.gold_pairs)):
+            warnings.append(
+                "the gold links name scenes or sentences that this "
+                f"{self.story.tables.kind} does not have"
+            )
+        if lost := len(self.corrections) - len(self.imported):
+            warnings.append(f"imported verdicts that no longer fit the text: {lost}")
+        return warnings
+
+    def holds(self, pair: tuple[int | None, int | None]) -> bool:
+        scene, sentence = pair
+        if scene is None or sentence is None:
+            return False
+        return scene < len(self.story.scenes) and sentence < len(self.story.sentences)
+
+    @cached_property
+    def lines(self) -> list[Row]:
+        """Each with an `anchor`: line-7, then line-7-2 for a further sentence of that line."""
+        lines = self.story.lines or [
+            x for scene in self.story.scenes for x in lines_from_text(scene)
+        ]
+        seen: Counter[int] = Counter()
+        for line in lines:
+            seen[number := line["start_line"]] += 1
+            line["anchor"] = f"line-{number}" + (f"-{seen[number]}" if seen[number] > 1 else "")
+        return lines
+
+    @cached_property
+    def scenes_html(self) -> list[str]:
+        lines, links = _by_scene(self.lines), _by_scene(self.story.links)
+        return [lines_html(lines[i], links[i]) for i in range(len(self.story.scenes))]
+
+    def time(self, milliseconds: int | None) -> str:
+        """As 4:07, or ~4:07 where no subtitle gives it."""
+        if milliseconds is None:
+            return ""
+        return ("~" if milliseconds in self.estimated_times else "") + clock(milliseconds)
+
+    @cached_property
+    def estimated_times(self) -> set[int | None]:
+        estimated, exact = set[int | None](), set[int | None]()
+        for line in self.story.lines:
+            times = estimated if line.get("time_estimated") else exact
+            times.update((line["start_ms"], line["end_ms"]))
+        return estimated - exact - {None}
+
+
+def _by_scene(rows: list[Row]) -> defaultdict[int, list[Row]]:
+    groups = defaultdict(list)
+    for row in rows:
+        groups[row["scene_index"]].append(row)
+    return groups

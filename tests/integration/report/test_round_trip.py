@@ -1,0 +1,52 @@
+"""From the bundled sample to a checked training set."""
+
+import json
+
+from playwright.sync_api import expect
+
+from tests.browser import download, press, settle
+from tests.conftest import SAMPLE
+
+
+def test_twenty_links_reviewed_by_keyboard_alone_reach_the_exported_pairs(visit, cli, tmp_path):
+    warehouse, report, corrections = tmp_path / "wh", tmp_path / "report", tmp_path / "mine.csv"
+
+    def run(*arguments):
+        status, output, errors = cli(*arguments)
+        assert status == 0, errors
+        return output
+
+    def exported():
+        run("export", warehouse, "pairs", "--out", tmp_path / "pairs.jsonl")
+        rows = map(json.loads, (tmp_path / "pairs.jsonl").read_text().splitlines())
+        return {(row["title"], row["scene_index"], row["sentence_index"]): row for row in rows}
+
+    run("align", SAMPLE / "films", SAMPLE / "series", "--out", warehouse, "--preset=fast")
+    before = exported()
+    run("report", warehouse, "--out", report)
+
+    page = visit(report / "index.html")
+    press(page, "Tab Tab Enter")
+    verdicts = {}
+    for key in "ynyyn" * 4:
+        expect(page.locator("#bar .yes")).to_be_enabled()
+        title, *numbers = page.evaluate(
+            """["#story", "#script b", "#summary .chosen b"]
+              .map((part) => document.querySelector(part).textContent)"""
+        )
+        verdicts[title, *map(int, numbers)] = key
+        settle(page, key)
+    assert len(download(page, corrections)) == 21
+    offered = [before[pair]["confidence"] for pair in verdicts]
+    assert offered == sorted(row["confidence"] for row in before.values())[:20]
+
+    assert "20 imported, 0 not taken" in run("import", warehouse, "corrections", corrections)
+    after = exported()
+    corrected = {pair for pair, row in after.items() if row["source"] == "correction"}
+    assert corrected == after.keys() & verdicts.keys()
+    assert corrected == {pair for pair, key in verdicts.items() if key == "y"}
+
+    run("report", warehouse, "--out", report)
+    page.reload()
+    expect(page.locator("#pending")).to_have_text("0 verdicts")
+    expect(page.locator("#progress")).to_have_text(f"0 of {len(after) - len(corrected)} settled")
