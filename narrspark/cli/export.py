@@ -1,41 +1,39 @@
-"""narrspark export"""
+"""narrspark export: its arguments. export_kinds.py does each kind."""
 
 import argparse
 import math
-import sys
-from collections import Counter
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Callable
 from fractions import Fraction
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from narrspark.cli.options import _assignment
 from narrspark.errors import UsageError
 
-if TYPE_CHECKING:
-    from narrspark.warehouse.reader import Snapshot
-    from narrspark.warehouse.stories import StoredStory
-
-HELP = "Write training pairs, salience labels, AligNarr's JSON or recaps to files."
+HELP = "Write training pairs, labels, recaps, videos or a language model's requests to files."
 EXAMPLE = "narrspark export wh pairs --out pairs.parquet --min-confidence 0.8 --splits 80,10,10"
 
 _SUFFIXES = {
     "pairs": (".jsonl", ".parquet", ".csv"),
     "salience": (".jsonl", ".parquet"),
     "alignarr": (),
-    "recaps": (".md", ".srt", ".otio"),
+    "recaps": (".md", ".srt", ".otio", ".edl", ".mp4", ".jsonl", ".parquet", ".csv"),
+    "video": (),
+    "requests": (".jsonl",),
 }
 _KINDS_OF_OPTION = {
-    "film": ("pairs", "salience", "alignarr"),
-    "min_confidence": ("pairs", "salience", "alignarr"),
+    "film": ("pairs", "salience", "alignarr", "video", "requests"),
+    **dict.fromkeys(["series", "episode"], ("pairs", "recaps", "video", "requests")),
+    "min_confidence": ("pairs", "salience", "alignarr", "video"),
     "splits": ("pairs", "salience"),
-    "no_text": ("pairs",),
-    "series": ("recaps",),
-    "episode": ("recaps",),
-    "fps": ("recaps",),
+    **dict.fromkeys(["no_text", "negatives", "max_tokens", "tokenizer"], ("pairs",)),
+    **dict.fromkeys(["media", "fps", "handles"], ("recaps", "video")),
+    "cut": ("video",),
+    **dict.fromkeys(["config", "set"], ("requests",)),
 }
-_DEFAULT_FPS = Fraction(24)
-_NTSC_RATES = {"23.976": "24000/1001", "29.97": "30000/1001", "59.94": "60000/1001"}
+_NTSC_RATES = {"23.976": 24, "23.98": 24, "29.97": 30, "59.94": 60}
+_FASTEST_FPS = 240
+_LONGEST_HANDLE_SECONDS = 10
+_FEWEST_TOKENS = 32
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -43,32 +41,51 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("kind", metavar="KIND", choices=_SUFFIXES, help=", ".join(_SUFFIXES))
     formats = "; ".join(f"{kind}: {' '.join(s) or 'a folder'}" for kind, s in _SUFFIXES.items())
     parser.add_argument("--out", metavar="PATH", required=True, help=formats)
-    films = parser.add_argument_group("pairs, salience and alignarr").add_argument
-    films("--film", metavar="NAME", action="append", help="only this id or title; may be repeated")
-    films("--min-confidence", metavar="P", type=_probability, help="drop links below P, 0 to 1")
-    films(
+    only = parser.add_argument_group("what to export").add_argument
+    only("--film", metavar="NAME", action="append", help="only this id or title; may be repeated")
+    only("--series", metavar="ID", help="only this series")
+    only("--episode", metavar="ID", help="only this episode, or the recap that opens it")
+    only("--min-confidence", metavar="P", type=_probability, help="drop links below P, 0 to 1")
+    pairs = parser.add_argument_group("pairs").add_argument
+    pairs(
         "--splits",
         metavar="TRAIN,VALIDATION,TEST",
         type=_shares,
-        help="add a split column, by film and with drafts together (not for alignarr)",
+        help="add a split column, by film or episode, with drafts together (also for salience)",
     )
-    films("--no-text", action="store_const", const=True, help="pairs as ids and line numbers only")
-    recaps = parser.add_argument_group("recaps").add_argument
-    recaps("--series", metavar="ID", help="only this series")
-    recaps("--episode", metavar="ID", help="only the recap that opens this episode")
-    recaps("--fps", type=_frame_rate, help=f"the edit list's frame rate (default: {_DEFAULT_FPS})")
+    pairs("--no-text", action="store_const", const=True, help="ids and line numbers only")
+    pairs("--negatives", metavar="N", type=_at_least(0), help="hard negatives a row (default: 3)")
+    pairs(
+        "--max-tokens",
+        metavar="N",
+        type=_at_least(_FEWEST_TOKENS),
+        help="the window that a passage and its sentence must fit (default: 512)",
+    )
+    pairs("--tokenizer", metavar="MODEL", help="count with this model's, or with a tokenizer.json")
+    cuts = parser.add_argument_group("recaps and video").add_argument
+    cuts("--media", metavar="DIR", help="the folder of your videos, searched by name")
+    cuts("--fps", type=frame_rate, help="the frame rate (default: the videos', or else 24)")
+    cuts(
+        "--handles",
+        metavar="SECONDS",
+        type=_handle_ms,
+        help="added to both ends of a clip (default: 0.2 in a video, else 0)",
+    )
+    cuts(
+        "--cut",
+        choices=("recap", "story"),
+        help="default: the story of a --film, or of an --episode that has one; else recaps",
+    )
+    asking = parser.add_argument_group("requests").add_argument
+    asking("--config", metavar="FILE.toml", help="a file with an [llm] table")
+    asking("--set", metavar="llm.KEY=VALUE", type=_assignment, action="append", default=[])
 
 
 def run(args: argparse.Namespace) -> int:
-    from narrspark.output.files import local_output
-    from narrspark.warehouse.reader import open_warehouse
-
     _check_options(args)
-    out = local_output(args.out, warehouse=args.warehouse)
-    export = _export_recaps if args.kind == "recaps" else _export_films
-    written = export(open_warehouse(args.warehouse), out, args)
-    print(f"Wrote {out} ({written})")
-    return 0
+    from narrspark.cli.export_kinds import export
+
+    return export(args)
 
 
 def _check_options(args: argparse.Namespace) -> None:
@@ -76,49 +93,12 @@ def _check_options(args: argparse.Namespace) -> None:
     if suffixes and Path(args.out).suffix.lower() not in suffixes:
         raise UsageError(f"{args.out}: for {args.kind}, end the name in {' or '.join(suffixes)}")
     for option, kinds in _KINDS_OF_OPTION.items():
-        if getattr(args, option) is not None and args.kind not in kinds:
+        if getattr(args, option) not in (None, []) and args.kind not in kinds:
             raise UsageError(f"--{option.replace('_', '-')} does not apply to {args.kind}")
-
-
-def _export_films(snapshot: "Snapshot", out: Path, args: argparse.Namespace) -> str:
-    from narrspark.exports.alignarr import export_alignarr
-    from narrspark.exports.training import export_pairs, export_salience
-    from narrspark.warehouse.stories import choose_films, stored_films
-
-    movie_ids = choose_films(snapshot, args.film or ())
-    films = _confident(stored_films(snapshot, movie_ids), args.min_confidence or 0)
-    if args.kind == "alignarr":
-        return f"films: {export_alignarr(films, out)}"
-    splits = _split(stored_films(snapshot, movie_ids), args.splits) if args.splits else None
-    if args.kind == "salience":
-        return f"films: {export_salience(films, out, splits=splits)}"
-    return f"pairs: {export_pairs(films, out, text=not args.no_text, splits=splits)}"
-
-
-def _confident(films: Iterator["StoredStory"], least: float) -> Iterator["StoredStory"]:
-    for film in films:
-        yield replace(film, links=[k for k in film.links if (k["confidence"] or 0) >= least])
-
-
-def _split(films: Iterator["StoredStory"], shares: list[float]) -> dict[str, str]:
-    from narrspark.exports.splits import SPLITS, assign_splits
-
-    splits = assign_splits(films, shares)
-    sizes = Counter(splits.values())
-    print("Films by split:", ", ".join(f"{name} {sizes[name]}" for name in SPLITS), file=sys.stderr)
-    return splits
-
-
-def _export_recaps(snapshot: "Snapshot", out: Path, args: argparse.Namespace) -> str:
-    from narrspark.exports.recaps import chosen_recaps, export_recaps
-
-    fps = args.fps or _DEFAULT_FPS
-    episodes = chosen_recaps(snapshot, series_id=args.series, episode_id=args.episode)
-    written = export_recaps(episodes, out, fps=fps)
-    if written.untimed:
-        print(f"Picks left out, as they have no times: {written.untimed}", file=sys.stderr)
-    rate = f", frame rate: {float(fps):.5g}" if out.suffix.lower() == ".otio" else ""
-    return f"picks: {written.picks}{rate}"
+    if args.kind == "video" and not args.media:
+        raise UsageError("video is cut from your own files; name their folder with --media")
+    if args.cut == "recap" and args.film:
+        raise UsageError("a film has no recap; drop --cut or --film")
 
 
 def _number(text: str) -> float:
@@ -142,7 +122,25 @@ def _shares(text: str) -> list[float]:
     return shares
 
 
-def _frame_rate(text: str) -> Fraction:
-    if not _number(text) >= 1:
+def _at_least(least: int) -> Callable[[str], int]:
+    def whole_number(text: str) -> int:
+        if int(text) < least:
+            raise argparse.ArgumentTypeError(f"expected at least {least}, not {text!r}")
+        return int(text)
+
+    return whole_number
+
+
+def _handle_ms(text: str) -> int:
+    if not 0 <= _number(text) <= _LONGEST_HANDLE_SECONDS:
+        raise argparse.ArgumentTypeError(
+            f"expected 0 to {_LONGEST_HANDLE_SECONDS} seconds, not {text!r}"
+        )
+    return round(_number(text) * 1000)
+
+
+def frame_rate(text: str) -> Fraction:
+    if not 1 <= _number(text) <= _FASTEST_FPS:
         raise argparse.ArgumentTypeError(f"expected a rate such as 25 or 23.976, not {text!r}")
-    return Fraction(_NTSC_RATES.get(text, text))
+    nominal = _NTSC_RATES.get(f"{_number(text):.5g}")
+    return Fraction(nominal * 1000, 1001) if nominal else Fraction(text)

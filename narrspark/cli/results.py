@@ -14,7 +14,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from narrspark.output.cells import inert, printable
+from narrspark.output.cells import csv_cell, printable
 
 TABLE_ROWS = 1000
 _TABLE_CELL_CHARACTERS = 400
@@ -54,14 +54,9 @@ def _plain(value: Any) -> Any:
 
 
 def _print_csv(columns: Sequence[str], rows: Iterable[list[Any]]) -> None:
-    def cell(value: Any) -> Any:
-        if isinstance(value, list | dict):
-            return _json(value)
-        return inert(value) if isinstance(value, str) else value
-
     writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(map(cell, columns))
-    writer.writerows(map(cell, row) for row in rows)
+    writer.writerow(map(csv_cell, columns))
+    writer.writerows(map(csv_cell, row) for row in rows)
 
 
 def _print_table(columns: Sequence[str], rows: Sequence[list[Any]]) -> None:

@@ -1,17 +1,13 @@
 """Links in the JSON of Mirza et al. (2021), which `narrspark evaluate` reads as gold."""
 
 import json
-import re
 from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
 
 from narrspark.errors import UsageError
-from narrspark.output.files import replacing_file, replacing_folder, safe_name
+from narrspark.output.files import plain_name, replacing_file, replacing_folder
 from narrspark.warehouse.stories import StoredStory
-
-_UNPORTABLE = re.compile(r'^\.|[\x00-\x1f/\\:*?"<>|]|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)', re.I)
-_LONGEST_STEM_BYTES = 200
 
 
 def export_alignarr(films: Iterable[StoredStory], out: Path) -> int:
@@ -26,16 +22,8 @@ def export_alignarr(films: Iterable[StoredStory], out: Path) -> int:
     taken: set[str] = set()
     with replacing_folder(out, kind="alignarr") as stage:
         for film in films:
-            stem = _stem(film.story_id, taken)
-            taken.add(stem.casefold())
-            _write(film, stage / f"{stem}.json")
+            _write(film, stage / f"{plain_name(film.story_id, taken)}.json")
     return len(taken)
-
-
-def _stem(movie_id: str, taken: set[str]) -> str:
-    """The id itself, as in the paper's data, unless some file system would refuse or merge it."""
-    plain = not _UNPORTABLE.search(movie_id) and 0 < len(movie_id.encode()) <= _LONGEST_STEM_BYTES
-    return movie_id if plain and movie_id.casefold() not in taken else safe_name(movie_id)
 
 
 def _write(film: StoredStory, path: Path) -> None:
@@ -51,5 +39,7 @@ def _write(film: StoredStory, path: Path) -> None:
         "summary": by_sentence,
         "num_scenes": len(film.scenes),
         "num_summary_sentences": len(film.sentences),
+        "match_score": film.head["match_score"],
+        "warnings": film.head["warnings"] or [],
     }
     path.write_text(json.dumps(labels) + "\n", "utf-8")

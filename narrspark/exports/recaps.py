@@ -1,21 +1,34 @@
-"""Recaps as Markdown to read, as an edit list to cut, and as that cut's subtitles."""
+"""Recaps as Markdown to read, as rows, and as cuts."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from dataclasses import asdict
 from fractions import Fraction
-from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-import opentimelineio as otio
-import pysubs2
-
-from narrspark.errors import NarrsparkError
+from narrspark.errors import NarrsparkError, UsageError
+from narrspark.exports.cuts.clips import ESTIMATED, Caption, Clip, Cut, Source
+from narrspark.exports.cuts.files import CUT_SUFFIXES, write_cut
+from narrspark.exports.row_files import ROW_SUFFIXES, write_rows
 from narrspark.output.files import replacing_file
-from narrspark.warehouse.reader import Snapshot
+from narrspark.output.media import MediaFolder
+from narrspark.records import Recap
 from narrspark.warehouse.rows import Row
-from narrspark.warehouse.series import StoredEpisode, clock, is_timed, stored_series
+from narrspark.warehouse.series import (
+    StoredEpisode,
+    clip_span,
+    clock,
+    is_timed,
+    playing_order,
+)
+from narrspark.warehouse.tables import RECAPS
 
+RECAP_SUFFIXES = (".md", *CUT_SUFFIXES, *ROW_SUFFIXES)
+NO_TIMES = (
+    "these recaps have no times, which come from a series' subtitles/ folder. "
+    "Add subtitles and run `narrspark recap` again, or export to .md."
+)
 _MARKDOWN_SIGN = re.compile(r"[\\`*\[\]<>~$]|^[#+-]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
 _LIST_NUMBER = re.compile(r"^(\d+)([.)])")
 
@@ -25,46 +38,69 @@ class Written(NamedTuple):
 
     picks: int
     untimed: int
+    fps: Fraction | None = None
 
 
-class _Shot(NamedTuple):
-    """A pick, and where it plays in the cut."""
-
-    pick: Row
-    start_ms: int
-    end_ms: int
-
-
-def chosen_recaps(
-    snapshot: Snapshot, *, series_id: str | None = None, episode_id: str | None = None
-) -> Iterator[StoredEpisode]:
-    """The episodes that have a recap. It is an error if none does."""
-    episodes = (
-        episode
-        for episode in chain.from_iterable(stored_series(snapshot))
-        if episode.picks
-        and series_id in (None, episode.series_id)
-        and (episode_id is None or episode_id.upper() == episode.episode_id.upper())
-    )
-    first = next(episodes, None)
-    if first is None:
-        wanted = " ".join(filter(None, (series_id, episode_id))) or "any series"
-        raise NarrsparkError(f"{snapshot.location} holds no recap for {wanted}")
-    return chain([first], episodes)
+def export_recap(
+    series_id: str,
+    recap: Recap,
+    out: Path,
+    *,
+    fps: Fraction | None = None,
+    media: MediaFolder | None = None,
+) -> Written:
+    """Write a recap that no warehouse holds."""
+    ids = {"series_id": series_id, "episode_id": recap.episode_id}
+    picks = [ids | asdict(pick) for pick in recap.picks]
+    sources = sorted({pick["source_episode_id"] for pick in picks})
+    picks.sort(key=lambda pick: playing_order(pick, sources.index(pick["source_episode_id"])))
+    episode = StoredEpisode(series_id, recap.episode_id, list(recap.warnings), picks)
+    return export_recaps([episode], out, fps=fps, media=media)
 
 
-def export_recaps(episodes: Iterable[StoredEpisode], out: Path, *, fps: Fraction) -> Written:
-    """Write .md, .srt or .otio. In the last two, the recaps play one after another."""
+def export_recaps(
+    episodes: Iterable[StoredEpisode],
+    out: Path,
+    *,
+    fps: Fraction | None = None,
+    media: MediaFolder | None = None,
+    handle_ms: int | None = None,
+) -> Written:
+    """Write the format that `out` names. In a cut, the recaps play one after another."""
     suffix = out.suffix.lower()
+    if suffix not in RECAP_SUFFIXES:
+        raise UsageError(f"{out}: for recaps, end the name in {' or '.join(RECAP_SUFFIXES)}")
+    if suffix in ROW_SUFFIXES:
+        return Written(write_rows((e.picks for e in episodes), RECAPS.schema, out), untimed=0)
     with replacing_file(out) as path:
         if suffix == ".md":
             return Written(_write_markdown(episodes, path), untimed=0)
-        shots, untimed = _cut(episodes)
-        if suffix == ".srt":
-            _subtitles(shots).save(str(path), format_="srt", keep_ssa_tags=True)
-        else:
-            path.write_text(_timeline(shots, out.stem, fps).to_json_string(), "utf-8")
-        return Written(len(shots), untimed)
+        cuts = [recap_cut(episode) for episode in episodes]
+        clips = [clip for cut in cuts for clip in cut.clips]
+        if not clips:
+            raise NarrsparkError(NO_TIMES)
+        fps = write_cut(clips, path, fps=fps, media=media, handle_ms=handle_ms)
+        return Written(sum(len(c.captions) for c in clips), sum(c.untimed for c in cuts), fps)
+
+
+def recap_cut(episode: StoredEpisode) -> Cut:
+    clips = []
+    for picks in episode.clips:
+        timed = [pick for pick in picks if is_timed(pick) and pick["end_ms"] > pick["start_ms"]]
+        if span := clip_span(timed):
+            source = Source(episode.series_id, picks[0]["source_episode_id"])
+            clips.append(Clip(source, *span, list(map(_caption, timed)), episode.episode_id))
+    untimed = len(episode.picks) - sum(len(clip.captions) for clip in clips)
+    return Cut(f"{episode.series_id}-{episode.episode_id}-recap", clips, untimed)
+
+
+def _caption(pick: Row) -> Caption:
+    text = " ".join(pick["text"].split())
+    if pick["kind"] == "description":
+        text = f"[{text}]"
+    elif pick["speaker"]:
+        text = f"{pick['speaker']}: {text}"
+    return Caption(pick["start_ms"], pick["end_ms"], text, bool(pick["time_estimated"]))
 
 
 def _write_markdown(episodes: Iterable[StoredEpisode], path: Path) -> int:
@@ -81,6 +117,7 @@ def _write_markdown(episodes: Iterable[StoredEpisode], path: Path) -> int:
 def _markdown_item(pick: Row) -> str:
     speaker = f"**{_literal(pick['speaker'])}:** " if pick["speaker"] else ""
     times = f", {clock(pick['start_ms'])}–{clock(pick['end_ms'])}" if is_timed(pick) else ""
+    times += f", {ESTIMATED}" if times and pick["time_estimated"] else ""
     source = f"{_literal(pick['source_episode_id'])}, line {pick['start_line']}{times}"
     sets_up = f"  - Sets up: {_literal(pick['sets_up'])}\n" if pick["sets_up"] else ""
     return f"- {speaker}{_literal(pick['text'])} ({source})\n{sets_up}"
@@ -90,63 +127,3 @@ def _literal(text: str) -> str:
     """One line that Markdown shows as it is."""
     escaped = _MARKDOWN_SIGN.sub(r"\\\g<0>", " ".join(text.split()))
     return _LIST_NUMBER.sub(r"\1\\\2", escaped)
-
-
-def _cut(episodes: Iterable[StoredEpisode]) -> tuple[list[_Shot], int]:
-    shots: list[_Shot] = []
-    untimed = now = 0
-    for pick in chain.from_iterable(episode.picks for episode in episodes):
-        if is_timed(pick) and pick["end_ms"] > pick["start_ms"]:
-            shots.append(_Shot(pick, now, now + pick["end_ms"] - pick["start_ms"]))
-            now = shots[-1].end_ms
-        else:
-            untimed += 1
-    if not shots:
-        raise NarrsparkError(
-            "these recaps have no times, which come from a series' subtitles/ folder. "
-            "Add subtitles and run `narrspark recap` again, or export to .md."
-        )
-    return shots, untimed
-
-
-def _caption(pick: Row) -> str:
-    text = " ".join(pick["text"].split())
-    if pick["kind"] == "description":
-        return f"[{text}]"
-    return f"{pick['speaker']}: {text}" if pick["speaker"] else text
-
-
-def _subtitles(shots: list[_Shot]) -> pysubs2.SSAFile:
-    subtitles = pysubs2.SSAFile()
-    subtitles.extend(pysubs2.SSAEvent(s.start_ms, s.end_ms, _caption(s.pick)) for s in shots)
-    return subtitles
-
-
-def _timeline(shots: list[_Shot], name: str, fps: Fraction) -> otio.schema.Timeline:
-    timeline = otio.schema.Timeline(name, global_start_time=_time(0, fps))
-    for kind in (otio.schema.TrackKind.Video, otio.schema.TrackKind.Audio):
-        timeline.tracks.append(otio.schema.Track(kind, [_clip(s, fps) for s in shots], kind=kind))
-    return timeline
-
-
-def _clip(shot: _Shot, fps: Fraction) -> otio.schema.Clip:
-    """Lengths are rounded on the cut's clock, so that it never drifts from its subtitles."""
-    pick = shot.pick
-    source = f"{pick['series_id']} {pick['source_episode_id']}"
-    length = max(1, _frames(shot.end_ms, fps) - _frames(shot.start_ms, fps))
-    return otio.schema.Clip(
-        source,
-        media_reference=otio.schema.MissingReference(source),
-        source_range=otio.opentime.TimeRange(
-            _time(_frames(pick["start_ms"], fps), fps), _time(length, fps)
-        ),
-        metadata={"narrspark": {"opens": pick["episode_id"], "caption": _caption(pick)}},
-    )
-
-
-def _frames(milliseconds: int, fps: Fraction) -> int:
-    return round(milliseconds * fps / 1000)
-
-
-def _time(frames: int, fps: Fraction) -> otio.opentime.RationalTime:
-    return otio.opentime.RationalTime(frames, float(fps))

@@ -8,7 +8,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from narrspark.output.cells import inert
+from narrspark.output.cells import csv_cell
 from narrspark.output.files import replacing_file
 from narrspark.warehouse.rows import Row
 
@@ -39,12 +39,13 @@ def _write_jsonl(batches: Batches, schema: pa.Schema, path: Path) -> None:
 
 
 def _write_csv(batches: Batches, schema: pa.Schema, path: Path) -> None:
-    with path.open("w", encoding="utf-8", newline="") as file:
+    """Without the byte-order mark, Excel would not read it as UTF-8."""
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(schema.names)
         for batch in batches:
             for row in batch.to_pylist():
-                writer.writerow(inert(v) if isinstance(v, str) else v for v in row.values())
+                writer.writerow(map(csv_cell, row.values()))
 
 
 def _write_parquet(batches: Batches, schema: pa.Schema, path: Path) -> None:
@@ -65,3 +66,4 @@ _WRITERS: dict[str, Callable[[Batches, pa.Schema, Path], None]] = {
     ".csv": _write_csv,
     ".parquet": _write_parquet,
 }
+ROW_SUFFIXES = tuple(_WRITERS)

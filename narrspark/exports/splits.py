@@ -26,7 +26,7 @@ Sketch = NDArray[np.uint64]
 
 
 def assign_splits(films: Iterable[StoredStory], shares: Sequence[float]) -> dict[str, str]:
-    """Each film's split. The same films and shares always give the same answer."""
+    """Each story's split, by its `story_id`. The same stories and shares give the same answer."""
     groups = sorted(draft_groups(films), key=lambda ids: hashlib.sha256(ids[0].encode()).digest())
     total = sum(map(len, groups))
     quotas = {n: total * s / sum(shares) for n, s in zip(SPLITS, shares, strict=True) if s > 0}

@@ -14,6 +14,8 @@ from narrspark.warehouse.tables import TABLES
 
 _SLUG_LENGTH = 48
 _DIGEST_LENGTH = 12
+_UNPORTABLE = re.compile(r'^\.|[\x00-\x1f/\\:*?"<>|]|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)', re.I)
+_LONGEST_STEM_BYTES = 200
 
 _Entry = tuple[str, str]  # a file's digest, and its path within the folder
 
@@ -35,6 +37,14 @@ def safe_name(*ids: str) -> str:
     slug = "-".join(re.findall(r"[a-z0-9]+", plain.lower()))[:_SLUG_LENGTH]
     digest = hashlib.sha256("\0".join(ids).encode()).hexdigest()[:_DIGEST_LENGTH]
     return f"{slug}-{digest}".lstrip("-")
+
+
+def plain_name(name: str, taken: set[str]) -> str:
+    """`name` itself, unless some file system would refuse it, or merge it with one `taken`."""
+    plain = not _UNPORTABLE.search(name) and 0 < len(name.encode()) <= _LONGEST_STEM_BYTES
+    chosen = name if plain and name.casefold() not in taken else safe_name(name)
+    taken.add(chosen.casefold())
+    return chosen
 
 
 @contextmanager

@@ -12,6 +12,7 @@ from narrspark.errors import NarrsparkError
 from narrspark.formats.episodes.numbers import EpisodeNumber
 
 _SUFFIXES = re.compile(r"\.(mkv|mp4|m4v|mov|avi|webm|mxf|mpe?g|m2ts|mts|ts|wmv|flv|ogv)", re.I)
+# Not the story itself, but a sample of it or a cut that was exported here.
 _EXTRA = re.compile(r"(?i:\b(sample|trailer))$|-(recap|story)$")
 # What may follow a film's title in a name. Anything else, as in "Alien 3", is another film.
 _RELEASE = r"( ((19|20)\d\d|\d{3,4}[pi]|4k|uhd|blu ?ray|[bd]\w*rip|dvd|web|hdtv|[xh] ?26[45])\b.*)?"
@@ -38,11 +39,12 @@ class MediaFolder:
 
     def episode(self, series_id: str, episode_id: str) -> Path | None:
         """Where some videos name the series, only those count."""
-        owners = {file: self._series_of(file, series_id) for file in self._files}
+        files = [file for file in self._files if not _EXTRA.search(file.stem)]
+        owners = {file: self._series_of(file, series_id) for file in files}
         owner = series_id if series_id in owners.values() else None
         found = [
             file
-            for file in self._files
+            for file in files
             if owners[file] == owner
             and episode_id.upper() in (self._episode_ids.get(file), file.stem.upper())
         ]
@@ -51,11 +53,12 @@ class MediaFolder:
     def film(self, movie_id: str, title: str | None = None) -> Path | None:
         """By the file's name or, failing that, its folder's."""
         names = [_words(name) for name in (movie_id.rpartition("/")[2], title) if name]
+        films = [f for f in self._files if _words(f.stem) in names or not _EXTRA.search(f.stem)]
         for in_folder in (False, True):
             for form in (name + ending for ending in ("", _RELEASE) for name in names):
                 found = [
                     file
-                    for file in self._files
+                    for file in films
                     if re.fullmatch(form, _words(file.parent.name if in_folder else file.stem))
                 ]
                 if found:
@@ -74,7 +77,6 @@ class MediaFolder:
 
 
 def _only(files: Sequence[Path], subject: str) -> Path | None:
-    files = [file for file in files if not _EXTRA.search(file.stem)]
     if len(files) > 1:
         raise NarrsparkError(
             f"{files[0]} and {files[1]} could both be {subject}; move one out of the media folder"

@@ -5,10 +5,10 @@ import sys
 import time
 
 import pytest
-from pyspark.errors import PySparkException
 
 from narrspark.cli.results import print_result
 from narrspark.spark import queries, register_views
+from narrspark.spark.failures import SPARK_ERRORS
 from tests.sql_queries import EQUIVALENT, ROWS, SPARK_ONLY, answer, documented
 from tests.warehouses import results, write_warehouse
 
@@ -74,7 +74,7 @@ def test_views_are_read_only(spark, tmp_path, table_format):
     insert = "INSERT INTO {} SELECT * FROM scenes"
     register_views(spark, warehouse)
     for statement in (insert, "DELETE FROM {}"):
-        with pytest.raises(PySparkException):
+        with pytest.raises(SPARK_ERRORS):
             spark.sql(statement.format("scenes"))
     assert results(warehouse) == before
     # The same statement does change the table through a plain view.

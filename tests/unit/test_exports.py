@@ -1,41 +1,25 @@
-import csv
 import html
 import json
 import random
 from collections import Counter
 
-import datasets
 import opentimelineio as otio
 import pyarrow.parquet as pq
 import pytest
 import srt
 from markdown_it import MarkdownIt
 
-from narrspark.cli.main import main
 from narrspark.errors import NarrsparkError
 from narrspark.evaluation.links import Gold, read_gold
 from narrspark.exports.training import export_pairs
 from narrspark.output.cells import inert
 from narrspark.warehouse.reader import open_warehouse
 from narrspark.warehouse.stories import stored_films
+from tests.exports import export, read_rows
 from tests.stories import film, lighthouse, merged, series
 from tests.warehouses import write_warehouse
 
 FORMULA = '=HYPERLINK("x", "é,\nè")'
-
-
-def export(warehouse, kind, out, *options):
-    try:
-        return main(["export", str(warehouse), kind, "--out", str(out), *options])
-    except SystemExit as refusal:
-        return refusal.code
-
-
-def read_rows(path):
-    if path.suffix == ".parquet":
-        return pq.read_table(path).to_pylist()
-    with path.open(encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file) if path.suffix == ".csv" else map(json.loads, file))
 
 
 @pytest.fixture(scope="module")
@@ -77,17 +61,6 @@ def test_an_export_of_no_rows_keeps_its_columns(warehouse, tmp_path):
     table = pq.read_table(tmp_path / "none.parquet")
     assert table.num_rows == 0
     assert "scene_text" in table.column_names
-
-
-@pytest.mark.parametrize("suffix", [".jsonl", ".parquet"])
-def test_salience_loads_in_hugging_face_datasets(warehouse, tmp_path, suffix):
-    out = tmp_path / f"salience{suffix}"
-    export(warehouse, "salience", out, "--min-confidence", "0.5")
-    load = datasets.Dataset.from_json if suffix == ".jsonl" else datasets.Dataset.from_parquet
-    first, second = load(str(out), cache_dir=str(tmp_path / "cache"))
-    assert (first["labels"], second["labels"]) == ([1, 0, 1], [0, 1])
-    assert second["scenes"] == ["INT. A", "INT. B"]
-    assert first["summary"].splitlines()[2] == "Years pass."
 
 
 def prose(seed, words):

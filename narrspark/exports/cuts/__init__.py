@@ -1,0 +1,1 @@
+"""Recaps and stories as clips: subtitles, edit lists and video."""

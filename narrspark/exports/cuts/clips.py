@@ -1,0 +1,113 @@
+"""A cut: clips of episodes or of a film, played one after another."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+import pysubs2
+
+from narrspark.errors import NarrsparkError
+from narrspark.output.media import MediaFolder
+
+ESTIMATED = "time estimated"
+
+
+class Source(NamedTuple):
+    """An episode of the series `title_id` or, with no `episode_id`, that film."""
+
+    title_id: str
+    episode_id: str | None = None
+    title: str | None = None
+
+    @property
+    def name(self) -> str:
+        return f"{self.title_id} {self.episode_id}" if self.episode_id else self.title_id
+
+
+@dataclass(frozen=True)
+class Caption:
+    """Its times are the source's."""
+
+    start_ms: int
+    end_ms: int
+    text: str
+    estimated: bool
+
+
+@dataclass(frozen=True)
+class Clip:
+    """`opens` is the episode whose recap this belongs to."""
+
+    source: Source
+    start_ms: int
+    end_ms: int
+    captions: Sequence[Caption]
+    opens: str | None = None
+
+    @property
+    def estimated(self) -> bool:
+        return any(caption.estimated for caption in self.captions)
+
+
+@dataclass(frozen=True)
+class Cut:
+    """`untimed` counts the picks or sentences that were left out for want of times."""
+
+    name: str
+    clips: Sequence[Clip]
+    untimed: int
+
+
+def with_handles(clips: Sequence[Clip], handle_ms: int) -> list[Clip]:
+    """Each clip longer at both ends. Neighbours in one source meet halfway, and never repeat."""
+    starts = [max(0, clip.start_ms - handle_ms) for clip in clips]
+    ends = [clip.end_ms + handle_ms for clip in clips]
+    for i, (one, other) in enumerate(pairwise(clips)):
+        if one.source == other.source and one.end_ms <= other.start_ms < ends[i] + handle_ms:
+            ends[i] = starts[i + 1] = (one.end_ms + other.start_ms) // 2
+    return [replace(c, start_ms=s, end_ms=e) for c, s, e in zip(clips, starts, ends, strict=True)]
+
+
+def frame_ranges(clips: Iterable[Clip], fps: Fraction) -> Iterator[range]:
+    """Each clip's frames, counted from its source's first.
+
+    Lengths are rounded on the cut's clock, so that it never drifts from its subtitles.
+    """
+    now = played = 0
+    for clip in clips:
+        now += clip.end_ms - clip.start_ms
+        first, count = round(clip.start_ms * fps / 1000), max(1, round(now * fps / 1000) - played)
+        yield range(first, first + count)
+        played += count
+
+
+def write_subtitles(clips: Iterable[Clip], path: Path) -> None:
+    subtitles, now = pysubs2.SSAFile(), 0
+    for clip in clips:
+        for caption in clip.captions:
+            start, end = caption.start_ms, min(caption.end_ms, clip.end_ms)
+            text = f"{caption.text} ({ESTIMATED})" if caption.estimated else caption.text
+            shift = now - clip.start_ms
+            subtitles.append(pysubs2.SSAEvent(start + shift, end + shift, text))
+        now += clip.end_ms - clip.start_ms
+    subtitles.save(str(path), format_="srt", keep_ssa_tags=True)
+
+
+def source_files(clips: Iterable[Clip], media: MediaFolder) -> dict[Source, Path]:
+    """Raises an error that names every source with no video."""
+    files, missing = {}, []
+    for source in dict.fromkeys(clip.source for clip in clips):
+        if source.episode_id is None:
+            file = media.film(source.title_id, source.title)
+        else:
+            file = media.episode(source.title_id, source.episode_id)
+        if file is None:
+            missing.append(source.name)
+        else:
+            files[source] = file
+    if missing:
+        raise NarrsparkError(f"{media.folder} holds no video named for {', '.join(missing)}")
+    return files

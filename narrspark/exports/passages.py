@@ -1,0 +1,80 @@
+"""The stretch of a scene around its evidence that fits a model's window."""
+
+import math
+import re
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from pathlib import Path
+
+from narrspark.errors import NarrsparkError
+from narrspark.llm.requests import estimate_tokens
+
+Span = tuple[int, int]
+TokenCounter = Callable[[str], int]
+
+SPECIAL_TOKENS = 8  # for separators, and a prefix such as "passage: "
+_MARGIN = 1.2
+_UNSPEAKABLE = re.compile(r"[b-df-hj-np-tv-xz]{4}", re.IGNORECASE)
+_BREAK = re.compile(r"(?<=[.!?…。]) +|\n")
+
+
+def estimated_tokens(text: str) -> int:
+    """More than BERT's or GPT-2's tokenizer makes of English. Gibberish costs them dearly."""
+    return math.ceil(_MARGIN * estimate_tokens(text)) + 3 * len(_UNSPEAKABLE.findall(text))
+
+
+def token_counter(model: str | None) -> TokenCounter:
+    """By a tokenizer.json, or that of a model's folder or name. With none, by estimate."""
+    if model is None:
+        return lru_cache(maxsize=1 << 14)(estimated_tokens)
+    from tokenizers import Tokenizer
+
+    from narrspark.encoders.models import resolve
+
+    file = Path(model) if Path(model).is_file() else resolve(model) / "tokenizer.json"
+    try:
+        tokenizer = Tokenizer.from_file(str(file))
+    except Exception as error:  # the library raises no narrower kind
+        raise NarrsparkError(f"{file}: cannot load this tokenizer: {error}") from error
+    tokenizer.no_truncation()
+    tokenizer.no_padding()
+    return lru_cache(maxsize=1 << 14)(lambda t: len(tokenizer.encode(t, add_special_tokens=False)))
+
+
+def sentence_spans(text: str) -> list[Span]:
+    breaks = list(_BREAK.finditer(text))
+    starts, ends = [0, *(b.end() for b in breaks)], [*(b.start() for b in breaks), len(text)]
+    return list(zip(starts, ends, strict=True))
+
+
+def passage(text: str, around: Span, budget: int, count: TokenCounter) -> Span:
+    """Whole sentences, where they are short enough, of at most `budget` tokens together.
+
+    It takes `around` from its start, and then grows on both sides in turn.
+    """
+    pieces = [p for span in sentence_spans(text) for p in _pieces(text, span, budget // 4, count)]
+    first = last = next((i for i, (_, end) in enumerate(pieces) if end > around[0]), 0)
+    grown, used = [pieces[first]], count(text[slice(*pieces[first])])
+    while first > 0 or last + 1 < len(pieces):
+        before, after = around[0] - pieces[first][0], pieces[last][1] - around[1]
+        if last + 1 < len(pieces) and (first == 0 or after <= before):
+            added, last = (pieces[last][1], pieces[last + 1][1]), last + 1
+        else:
+            added, first = (pieces[first - 1][0], pieces[first][0]), first - 1
+        used += count(text[slice(*added)])
+        if used > budget:
+            break
+        grown.append((pieces[first][0], pieces[last][1]))
+    # Tokens need not add up across pieces.
+    return next((s for s in reversed(grown) if count(text[slice(*s)]) <= budget), grown[0])
+
+
+def _pieces(text: str, span: Span, most: int, count: TokenCounter) -> Iterator[Span]:
+    start, end = span
+    if end - start < 2 or count(text[start:end]) <= most:
+        yield span
+        return
+    middle = (start + end) // 2
+    space = text.rfind(" ", (start + middle) // 2 + 1, middle)
+    yield from _pieces(text, (start, middle if space < 0 else space), most, count)
+    yield from _pieces(text, (middle if space < 0 else space + 1, end), most, count)
