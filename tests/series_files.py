@@ -24,6 +24,18 @@ def write_series(folder, texts):
     return folder
 
 
+def srt(*texts, step_ms=2000):
+    """A cue for each text, 100 ms apart."""
+
+    def clock(ms):
+        return f"{ms // 3600000:02}:{ms // 60000 % 60:02}:{ms // 1000 % 60:02},{ms % 1000:03}"
+
+    return "".join(
+        f"{i + 1}\n{clock(step_ms * i)} --> {clock(step_ms * (i + 1) - 100)}\n{text}\n\n"
+        for i, text in enumerate(texts)
+    )
+
+
 def episode_of(position, *texts):
     """An episode of a sentence a line: description if in brackets, where "[Cut" starts a scene."""
     moments, scene = [], 0

@@ -9,7 +9,7 @@ from os import PathLike
 from pathlib import Path
 
 from narrspark.errors import NarrsparkError
-from narrspark.formats.episodes.numbers import EpisodeNumber
+from narrspark.formats.episodes.names import number_files
 
 _SUFFIXES = re.compile(r"\.(mkv|mp4|m4v|mov|avi|webm|mxf|mpe?g|m2ts|mts|ts|wmv|flv|ogv)", re.I)
 # Not the story itself, but a sample of it or a cut that was exported here.
@@ -73,7 +73,8 @@ class MediaFolder:
     @cached_property
     def _episode_ids(self) -> dict[Path, str]:
         paths = {file: file.relative_to(self.folder.parent).as_posix() for file in self._files}
-        return {file: str(n) for file, path in paths.items() if (n := EpisodeNumber.parse(path))}
+        numbers = number_files(list(paths.values()))
+        return {file: str(numbers[path]) for file, path in paths.items() if path in numbers}
 
 
 def _only(files: Sequence[Path], subject: str) -> Path | None:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from narrspark.errors import InputError
+from narrspark.formats.episodes.names import Placing, place_files
 from narrspark.formats.episodes.numbers import EpisodeNumber
 from narrspark.locations import absolute
 from narrspark.records import Rejection
@@ -16,6 +17,8 @@ from narrspark.sources.series_folders import (
     holds_series,
     series_folders,
 )
+from narrspark.sources.series_tracks import choose, is_partial
+from narrspark.sources.streams import printable
 
 __all__ = [
     "EpisodeSource",
@@ -55,13 +58,17 @@ class EpisodeSource:
 
 @dataclass(frozen=True, slots=True)
 class SeriesSource:
-    """`rejections` names the files that belong to no episode."""
+    """`rejections` names the files that belong to no episode.
+
+    `passed_over` has the paths of tracks that lost to an episode's full English one.
+    """
 
     series_id: str
     path: str
     episodes: tuple[EpisodeSource, ...]
     unaired: EpisodeSource
     rejections: tuple[Rejection, ...]
+    passed_over: tuple[str, ...] = ()
 
     def to_recap(self, *, lookahead: bool) -> tuple[EpisodeSource, ...]:
         """Only a recap that does not look ahead can open the episode after the last."""
@@ -112,19 +119,50 @@ def _clashes(series_id: str, paths: Sequence[str]) -> Iterator[Rejection]:
 
 def _list_series(folder: str, folders: Folders) -> SeriesSource:
     series_id = series_id_of(folder)
-    files: dict[EpisodeNumber, dict[str, FileRef]] = {}
-    rejections = []
+    files: dict[EpisodeNumber, dict[str, list[str]]] = {}
+    refused: dict[str, str] = {}
+    passed_over = []
     for kind, names in episode_files(folder, folders).items():
-        for name in names:
-            try:
-                _file_under_episode(files, kind, folder, name)
-            except InputError as error:
-                rejections.append(rejection(series_id, error.path, error.reason))
+        for number, placings in _by_episode(names, series_id, refused).items():
+            if number not in files and (clash := next(filter(number.overlaps, files), None)):
+                reason = f"{number} overlaps {clash}; number the files alike"
+                refused |= dict.fromkeys(placings, reason)
+                continue
+            choice = choose(placings)
+            files.setdefault(number, {})[kind] = [f"{folder}/{name}" for name in choice.parts]
+            reason = f"{number} already has {folder}/{choice.parts[0]}"
+            refused |= dict.fromkeys(choice.rivals, reason)
+            passed_over += [f"{folder}/{name}" for name in choice.passed_over]
+    rejections = [rejection(series_id, f"{folder}/{name}", why) for name, why in refused.items()]
     if not files:
         first = f"; {rejections[0].path}: {rejections[0].reason}" if rejections else ""
-        raise InputError(folder, f"holds no episodes in {'/, '.join(KIND_BY_FOLDER)}/{first}")
-    episodes = {str(n): EpisodeSource(series_id, str(n), 0, False, files[n]) for n in files}
-    return SeriesSource(series_id, folder, *_in_order(episodes), tuple(rejections))
+        kinds = "/, ".join(KIND_BY_FOLDER)
+        raise InputError(folder, f"holds no episodes in {kinds}/, and no numbered subtitles{first}")
+    episodes = {str(number): _episode(series_id, number, files[number]) for number in files}
+    ordered, unaired = _in_order(episodes)
+    return SeriesSource(series_id, folder, ordered, unaired, tuple(rejections), tuple(passed_over))
+
+
+def _by_episode(
+    names: Sequence[str], title: str, refused: dict[str, str]
+) -> dict[EpisodeNumber, dict[str, Placing]]:
+    """The files of one kind by episode. Those that name none are added to `refused`."""
+    episodes: dict[EpisodeNumber, dict[str, Placing]] = defaultdict(dict)
+    refused |= {n: "the name is not valid UTF-8; rename it" for n in names if printable(n) != n}
+    for name, placing in place_files([n for n in names if n not in refused], title).items():
+        if isinstance(placing, str):
+            refused[name] = placing
+        else:
+            episodes[placing.number][name] = placing
+    return episodes
+
+
+def _episode(series_id: str, number: EpisodeNumber, paths: dict[str, list[str]]) -> EpisodeSource:
+    files = {kind: FileRef(own[0]) for kind, own in paths.items()}
+    later = {kind: tuple(map(FileRef, own[1:])) for kind, own in paths.items() if own[1:]}
+    is_forced = "subtitles" in files and is_partial(files["subtitles"].path)
+    warnings = ("its only subtitles are a forced or partial track",) if is_forced else ()
+    return EpisodeSource(series_id, str(number), 0, False, files, warnings, later)
 
 
 def _in_order(
@@ -145,18 +183,3 @@ def _in_order(
     series_id, following = episodes[0].series_id, str(numbers[-1].following())
     unaired = EpisodeSource(series_id, following, len(numbers), True, {}, ("not yet aired",))
     return tuple(episodes), unaired
-
-
-def _file_under_episode(
-    files: dict[EpisodeNumber, dict[str, FileRef]], kind: str, root: str, name: str
-) -> None:
-    path = f"{root}/{name}"
-    number = EpisodeNumber.parse(name.rpartition(".")[0] or name)
-    if number is None:
-        raise InputError(path, "its name holds no episode number, such as S01E02")
-    if number not in files and (clash := next(filter(number.overlaps, files), None)):
-        raise InputError(path, f"{number} overlaps {clash}; number the files alike")
-    episode = files.setdefault(number, {})
-    if kind in episode:
-        raise InputError(path, f"{number} already has {episode[kind]}")
-    episode[kind] = FileRef(path)

@@ -3,7 +3,6 @@
 import hashlib
 import io
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
 
@@ -16,7 +15,7 @@ from narrspark.formats.episodes.transcripts import read_transcript
 from narrspark.formats.language import language_warning
 from narrspark.formats.limits import MIB, Limits
 from narrspark.formats.summaries import read_summary
-from narrspark.records import Episode, Moment, Rejection, Sentence
+from narrspark.records import Episode, Moment, Sentence
 from narrspark.sources.files import FileRef, read_bytes
 from narrspark.sources.listing import base_name
 from narrspark.sources.series import EpisodeSource
@@ -25,8 +24,6 @@ from narrspark.sources.streams import opened
 # A transcript with less than this share of its subtitles' sentences is only a stub.
 MIN_TRANSCRIPT_SHARE = 0.05
 EMPTY = "the episode is empty"
-
-_UNUSED = " not used: "
 
 
 def episode_digest(source: EpisodeSource, limits: Limits) -> str:
@@ -74,7 +71,7 @@ def load_episode(
     if 0 < len(transcript) < MIN_TRANSCRIPT_SHARE * len(subtitles):
         unused["transcript"] = "it is all but empty, unlike the subtitles"
         transcript = ()
-    warnings += [f"{kind}{_UNUSED}{reason}" for kind, reason in unused.items()]
+    warnings += [f"{kind} not used: {reason}" for kind, reason in unused.items()]
     timed = add_times(transcript, subtitles) if transcript and subtitles else None
     if transcript and subtitles and not timed:
         warnings.append("the subtitles do not match the transcript, so there are no times")
@@ -158,13 +155,3 @@ def _moved(moment: Moment, lines: int, scenes: int, shift_ms: int) -> Moment:
     if moment.start_ms is None or moment.end_ms is None:
         return moment
     return replace(moment, start_ms=moment.start_ms + shift_ms, end_ms=moment.end_ms + shift_ms)
-
-
-def unused_files(source: EpisodeSource, warnings: Sequence[str]) -> dict[str, Rejection]:
-    """By kind, the files that `load_episode` gave up on, going by its warnings."""
-    reasons = {kind: reason for kind, _, reason in (w.partition(_UNUSED) for w in warnings)}
-    return {
-        kind: Rejection(source.series_id, str(ref), reasons[kind])
-        for kind, ref in source.files.items()
-        if kind in reasons
-    }

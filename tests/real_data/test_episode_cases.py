@@ -123,3 +123,38 @@ def test_friends_scenes_are_the_labelled_ones(data):
 def test_inferred_scenes_beat_pauses_alone_on_an_unfitted_season(data):
     episodes = list(labelled(data, "S05E1*"))
     assert scores(episodes, inferred_starts)[2] > max(0.5, scores(episodes, long_pauses)[2])
+
+
+@pytest.mark.parametrize(
+    ("case", "ids"),
+    [
+        ("three-digits", "S01E11 S01E12 S02E01 S02E02"),
+        ("show-with-number", "S01E04 S01E05 S01E06"),
+        ("season-dot-episode/after-show", "S01E11 S01E12 S02E01"),
+        ("season-dot-episode/leading", "S05E07 S05E08 S06E01"),
+        ("number-in-title/episode-title", "S01E07 S01E08 S01E09 S01E10"),
+        ("number-in-title/show-title", "S01E01 S01E02 S01E03"),
+        ("show-dash-number", "S01E11 S01E12 S01E13"),
+        ("season-elsewhere/after-episode", "S01E05 S01E06 S02E01"),
+        ("season-elsewhere/in-words", "S01E01 S01E02 S02E01"),
+        ("double-episodes", "S01E01E02 S01E03 S01E04 S01E05"),
+        ("dates", "S2018E1228 S2019E0104 S2019E0111 S2019E0201"),
+        ("half-episode", "S01E06 S01E06.5 S01E07"),
+        ("episode-in-parts", "S01E01 S01E02"),
+        ("other-languages/italian", "S01E08 S02E01"),
+        ("other-languages/spanish", "S01E08 S02E01"),
+    ],
+)
+def test_names_give_the_order_of_airing(data, case, ids):
+    folder = data / f"cases/name-{case}"
+    episodes = episodes_of(folder)
+    assert [episode.episode_id for episode in episodes] == ids.split()
+    texts = [text for episode in episodes for text in texts_of(episode)]
+    assert len(texts) == len(list(folder.rglob("*.srt")))
+    for text, subject in zip(texts, ["cable", "avalanche", "hotel", "stranger"], strict=False):
+        assert subject in text
+
+
+def test_the_full_english_track_is_read(data, talk):
+    (episode,) = episodes_of(data / "cases/name-language-suffixes")
+    assert (episode.episode_id, texts_of(episode)) == ("S01E03", talk)

@@ -3,10 +3,9 @@ from dataclasses import replace
 import pytest
 
 from narrspark.errors import InputError
-from narrspark.formats.episodes.numbers import EpisodeNumber
 from narrspark.formats.limits import Limits
 from narrspark.sources.series import find_series, holds_series, list_series
-from narrspark.sources.series_episodes import EMPTY, episode_digest, load_episode, unused_files
+from narrspark.sources.series_episodes import EMPTY, episode_digest, load_episode
 from tests.series_files import copy_sample, write_series
 
 LINE = "Mara: The river is rising."
@@ -14,28 +13,6 @@ LINE = "Mara: The river is rising."
 
 def listed(folder, *names):
     return list_series(str(write_series(folder, dict.fromkeys(names, LINE))))
-
-
-@pytest.mark.parametrize(
-    ("name", "episode_id"),
-    [
-        ("S01E02", "S01E02"),
-        ("Show.2019.s02e10.1080p.x264.en", "S02E10"),
-        ("S01E02-720p", "S01E02"),
-        ("1x02 The Flood", "S01E02"),
-        ("Show 1920x1080 3x07", "S03E07"),
-        ("S01E01E02", "S01E01E02"),
-        ("S01E01-E02", "S01E01E02"),
-        ("2x01-2x02", "S02E01E02"),
-        ("Episode 10", "S01E10"),
-        ("Season 2/Episode 10", "S02E10"),
-        ("Season 3 - Ep. 4", "S03E04"),
-        ("Series 2/07 The Flood", "S02E07"),
-        ("notes", "None"),
-    ],
-)
-def test_episode_numbers(name, episode_id):
-    assert str(EpisodeNumber.parse(name)) == episode_id
 
 
 def test_order_is_by_number_and_kinds_join_across_spellings(tmp_path):
@@ -94,7 +71,7 @@ def test_subtitles_stand_in_for_an_empty_transcript(tmp_path):
     source = list_series(str(folder)).episodes[0]
     episode = load_episode(source, Limits())
     assert {moment.kind for moment in episode.moments} == {"dialogue"}
-    assert list(unused_files(source, episode.warnings)) == ["transcript"]
+    assert list(episode.unused) == ["transcript"]
 
 
 def test_an_unreadable_episode_is_empty_and_says_why(tmp_path):

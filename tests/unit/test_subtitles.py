@@ -5,6 +5,7 @@ from narrspark.errors import InputError
 from narrspark.formats.episodes.subtitles import read_subtitles
 from narrspark.formats.episodes.timing import add_times
 from narrspark.records import Moment
+from tests.series_files import srt
 
 SRT = """1
 00:00:00,500 --> 00:00:01,000
@@ -34,12 +35,6 @@ def read(text, encoding="utf-8"):
     return read_subtitles(text.encode(encoding), "S01E01.srt")
 
 
-def cues(*texts):
-    events = pysubs2.SSAFile()
-    events += [pysubs2.SSAEvent(2000 * i, 2000 * i + 1900, text) for i, text in enumerate(texts)]
-    return events.to_string("srt")
-
-
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("kind", ["srt", "vtt", "ass"])
 def test_every_format_gives_the_same_sentences_on_its_own_lines(kind, encoding):
@@ -57,7 +52,7 @@ def test_labels_name_speakers_and_silence_starts_a_scene():
 
 def test_without_punctuation_each_cue_is_a_sentence():
     texts = ["We left at dawn", "Nobody saw us", "The road was dry"]
-    assert [moment.text for moment in read(cues(*texts))] == texts
+    assert [moment.text for moment in read(srt(*texts))] == texts
 
 
 def test_other_text_is_refused_by_name():
@@ -76,6 +71,11 @@ def test_dialogue_takes_its_times_and_a_description_the_pause():
     assert first.start_ms == pytest.approx(2000, abs=600)
     assert (first.end_ms, question.start_ms) == (6000, 12000)
     assert (pause.start_ms, pause.end_ms) == (6000, 12000)
+    assert (first.time_estimated, pause.time_estimated, question.time_estimated) == (
+        False,
+        True,
+        False,
+    )
 
 
 def test_subtitles_settle_what_was_spoken():
@@ -84,7 +84,7 @@ def test_subtitles_settle_what_was_spoken():
         Moment(2, 0, "description", None, "The water is still rising."),
         Moment(3, 0, "dialogue", "Mara", "Mara slams the window shut."),
     ]
-    subtitles = read(cues("Fetch the boat from the shed.", "The water is still rising."))
+    subtitles = read(srt("Fetch the boat from the shed.", "The water is still rising."))
     found = [(moment.kind, moment.speaker) for moment in add_times(transcript, subtitles)]
     assert found == [("dialogue", "Mara"), ("dialogue", "Mara"), ("description", None)]
 

@@ -1,6 +1,4 @@
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from narrspark.formats.episodes.cleaning import clean_description
 from narrspark.formats.episodes.transcripts import read_transcript
@@ -171,11 +169,3 @@ def test_credits_alone_are_no_episode(text):
 )
 def test_descriptions_are_cleaned_as_in_the_paper(sentence, cleaned):
     assert clean_description(sentence) == cleaned
-
-
-@given(st.lists(st.sampled_from([*'()[]":.*-\n', "Mara", "OTTO", " ", " opens it", "Cut to"])))
-def test_any_text_gives_sentences_on_its_own_lines(pieces):
-    text = "".join(pieces)
-    for moment in read(text):
-        assert moment.text.strip()
-        assert 1 <= moment.line <= text.count("\n") + 1

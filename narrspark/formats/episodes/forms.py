@@ -30,7 +30,7 @@ _COLUMN = re.compile(
 
 _TIME = r"\d{1,3}:\d\d(?::\d\d){0,2}(?:[.,]\d{1,3})?"
 _TIMES = rf"{_TIME}(?: ?(?:[-–—]+>?|to) ?{_TIME})?"
-_BRACKETED_TIME = re.compile(rf"[\[(<{{] ?(?:{_TIMES}|(?:\d+h ?)?\d+m ?\d+s) ?[\])>}}]")
+_BRACKETED_TIME = re.compile(rf"[\[(<{{] ?(?:{_TIMES}|(?:\d+h ?)?\d+m ?\d+s) ?[\])>}}] ?")
 _LEADING_TIME = re.compile(rf"{_TIMES}(?! ?[aApP]\.?[mM]\b)(?:\s*[-–—|:>]\s|\s|$)\s*")
 _TIME_BY_NAME = re.compile(rf"({NAME}?)(?:(?: [-–—@|•]|,)? {_TIME}(?: ?:|$)|: {_TIME} (?=[^a-z]))")
 _COUNTER = re.compile(r"\d{1,4}(?:[.):]? |$)")
@@ -41,7 +41,8 @@ _LINK = re.compile(
     r"\[\[(?:[^\[\]|]*\|)?([^\[\]|]*)\]\]|\[([^\[\]]+)\]\((?:https?:|[/#.])[^()\s]*\)"
 )
 _EMPHASISED = re.compile(r"(\*{1,3}|_{1,3}|'{2,3})(?=[^\s*_])(.{1,400}?)(?<=[^\s*_])\1(?!\w)")
-_STARRED = re.compile(r"\*(?<![\w*]\*)([^\W\d][^*]{2,200})\*(?![\w*])|_(\([^_]{2,200}\))_")
+_STARRED = re.compile(r"\*(?<![\w*]\*)([^\W\d][^*]{2,200})\*(?![\w*])")
+_ITALIC_BRACKETS = re.compile(r"(?<![*_])([*_])(\([^()]*\)|\[[^\[\]]*\])\1(?![*_])")
 _OTHER_BRACKETS = re.compile(r"\{([^{}]{2,300})\}|<([^\W\d][^<>@/=]{2,300})>")
 _ACTS = re.compile(r"(?:s?he|they) |(?:\w+ly )?[a-z]{2,}(?:[^s\W]s|ing) ", re.IGNORECASE)
 
@@ -103,7 +104,7 @@ def plain_lines(lines: Sequence[str]) -> list[str]:
         end = lines.index("---", 1)
         if all(re.match(r"[a-z_]+:|-|$", line) for line in lines[1:end]):
             lines[:end] = [""] * end
-    lines = _without_times([_without_bullet(line) for line in lines])
+    lines = _without_times([_without_decoration(line) for line in lines])
     headings = {i for i, line in enumerate(lines) if line[:1] in "#=" and _HEADING.fullmatch(line)}
     for index in headings:
         lines[index] = lines[index].strip("#= ")
@@ -134,9 +135,11 @@ def _least(lines: Sequence[str]) -> float:
     return max(2, MIN_FORM_SHARE * sum(map(bool, lines)))
 
 
-def _without_bullet(line: str) -> str:
+def _without_decoration(line: str) -> str:
     bullet = _BULLET.match(line)
     line = line[bullet.end() :] if bullet and not is_divider(line) else line
+    line = _ITALIC_BRACKETS.sub(r"\2", line) if "*" in line or "_" in line else line
+    line = line.replace("：", ": ", 1).strip() if "：" in line[:40] else line
     return _LINK.sub(r"\1\2", line) if "]" in line else line
 
 
@@ -184,13 +187,11 @@ def _without_emphasis(line: str) -> str:
 
 def _with_directions(line: str) -> str:
     def if_direction(starred: re.Match[str]) -> str:
-        text = starred[1] or starred[2]
-        if text[0] == "(":
-            return text
+        text = starred[1]
         is_sighed = text.endswith("s") and " " not in text and is_sound(text)
         return f"[{text}]" if is_sighed or _ACTS.match(text) else starred[0]
 
-    line = _STARRED.sub(if_direction, line) if "*" in line or "_(" in line else line
+    line = _STARRED.sub(if_direction, line) if "*" in line else line
     return _OTHER_BRACKETS.sub(r"[\1\2]", line) if "{" in line or "<" in line else line
 
 

@@ -1,22 +1,25 @@
 """What a reader has to say beside its sentences, and the limits that it keeps them within."""
 
+import re
 import textwrap
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from narrspark.errors import InputError
 from narrspark.formats.limits import Limits
-from narrspark.records import Moment
+from narrspark.records import Dropped, Moment
 
 # A longer sentence is text without punctuation, and is cut into pieces that could be picks.
 MAX_SENTENCE_CHARACTERS = 600
 PIECE_CHARACTERS = 150
 
+_SENTENCE_END = re.compile(r"[.?!] +[A-Z]")
+
 
 @dataclass(frozen=True, slots=True)
-class Dropped:
-    line: int
-    reason: str
+class DroppedText(Dropped):
+    """`text` is the part of those lines that was left out."""
+
     text: str
 
 
@@ -25,15 +28,16 @@ class Notes:
     """Filled in while one file is read."""
 
     warnings: list[str] = field(default_factory=list)
-    dropped: list[Dropped] = field(default_factory=list)
+    dropped: list[DroppedText] = field(default_factory=list)
 
-    def drop(self, line: int, reason: str, text: str) -> None:
-        self.dropped.append(Dropped(line, reason, " ".join(text.split())))
+    def drop(self, line: int, reason: str, text: str, *, end_line: int | None = None) -> None:
+        self.dropped.append(DroppedText(line, end_line or line, reason, " ".join(text.split())))
 
 
-def check_length(characters: int, path: str, limits: Limits) -> None:
-    """Refuses, before any slow work, more text than the most sentences allowed could hold."""
-    if characters > PIECE_CHARACTERS * limits.max_episode_sentences:
+def check_length(texts: Iterable[str], path: str, limits: Limits) -> None:
+    """Refuses, before any slow work, text that is plainly past the most sentences allowed."""
+    text, most = " ".join(texts), limits.max_episode_sentences
+    if len(text) > PIECE_CHARACTERS * most or len(_SENTENCE_END.findall(text)) > 2 * most:
         raise _too_long(path, limits)
 
 

@@ -13,6 +13,7 @@ from narrspark.formats.episodes.cleaning import (
     place_of,
 )
 from narrspark.formats.episodes.paragraphs import Paragraph
+from narrspark.formats.screenplay.heading_parts import parse_heading
 from narrspark.records import Element, ElementKind, Episode, Film, Moment, Scene
 
 # A kind of mark is kept to if there is one for every so many paragraphs.
@@ -68,10 +69,16 @@ def as_film(episode: Episode) -> Film:
 
 
 def _scene(moments: Sequence[Moment]) -> Scene:
+    heading = moments[0].heading
+    is_headed = heading is not None and not is_numbered_scene(heading)
+    setting, location, time_of_day = parse_heading(heading if is_headed else None)
     return Scene(
-        heading=moments[0].heading,
-        start_line=moments[0].line,
-        end_line=moments[-1].line,
+        heading=heading,
+        setting=setting,
+        location=location,
+        time_of_day=time_of_day,
+        start_line=min(moment.line for moment in moments),
+        end_line=max(moment.line for moment in moments),
         elements=tuple(map(_element, moments)),
         start_ms=min((m.start_ms for m in moments if m.start_ms is not None), default=None),
         end_ms=max((m.end_ms for m in moments if m.end_ms is not None), default=None),

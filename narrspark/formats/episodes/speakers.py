@@ -49,6 +49,7 @@ _NOT_A_NAME = re.compile(
     r"|conclusion|update|wanted|quote|okay|ok|yes|no|well|p\.?s|good news|bad news)(?=\.?$))\b",
     re.IGNORECASE,
 )
+_PHRASE = re.compile(r" Later$|^(?:An?|The|It) (?:\w+ )?(?:reads|says|shows)$")
 _ROLE = re.compile(
     r"(?:\S+ )?(?:(?:wo)?m[ae]n|boy|girl|child|kid|guy|lady|narrator|announcer|reporter|guard"
     r"|officer|cop|agent|doctor|nurse|driver|pilot|soldier|operator|waiter|waitress|dispatcher)"
@@ -65,6 +66,9 @@ _SOUND = re.compile(
     r"|siren|door|phone|bell|alarm|engine|noise|sound|explosion|applause|laughter|music|song|theme"
     r"|thunder|static|silence|gunfire|chatter|wind|rain|indistinct|inaudible|unintelligible|quiet"
     r"|soft|loud|angry|nervous|sarcastic|aside|offscreen|english|spanish|french|german|russian"
+    r"|clang|clank|clink|crack|crunch|snap|splash|thump|rattle|rustle|screech|squeak|chirp|whoosh"
+    r"|boom|blast|tap|tick|toll|whir|whine|meow|neigh|burp|belch|hiccup|kiss|gag|retch|choke|shush"
+    r"|crowd|horn|feedback|flashback|radio|tv|dialogue|narration|continued|cont'd|off"
     r"|voice|breath|tone|korean|japanese|chinese|arabic|italian|latin|accent)s?"
     r"|(?!sterling|irving|fleming|channing|manning|darling|alfred|mildred|winifred|mohamm?ed)"
     r"[a-z]{3,}(?:ing|ed)|\w{2,}(?:[^aeiourl]|ful|ical|al|ive|ri)ly)\b",
@@ -132,9 +136,7 @@ def cue_of(line: str) -> str | None:
 
 @lru_cache(maxsize=1024)
 def could_be_name(label: str) -> bool:
-    return (
-        not _NOT_A_NAME.match(label) and not mentions_credit(label) and not label.endswith(" Later")
-    )
+    return not _NOT_A_NAME.match(label) and not mentions_credit(label) and not _PHRASE.search(label)
 
 
 class Cast:

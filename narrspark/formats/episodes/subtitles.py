@@ -5,13 +5,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from narrspark.formats.decoding import split_lines
-from narrspark.formats.episodes.cues import Cue, read_cues
+from narrspark.formats.episodes.captions.cues import Cue, read_cues
+from narrspark.formats.episodes.captions.unspoken import (
+    without_credits,
+    without_lyrics,
+    without_repeats,
+)
+from narrspark.formats.episodes.captions.voices import Labels, voices, with_sounds_closed
 from narrspark.formats.episodes.letters import readable_text, with_scan_mended
 from narrspark.formats.episodes.notes import Notes, check_length, within_limits
 from narrspark.formats.episodes.paragraphs import Paragraph
 from narrspark.formats.episodes.scenes import with_scenes
-from narrspark.formats.episodes.unspoken import without_credits, without_lyrics, without_repeats
-from narrspark.formats.episodes.voices import Labels, voices, with_sounds_closed
 from narrspark.formats.limits import Limits
 from narrspark.records import Moment
 from narrspark.text.sentences import split_sentences
@@ -62,7 +66,7 @@ def read_subtitles(
             problem = f"the cue at line {cue.rows[0].line} is too long, with {size:,} characters"
             raise limits.exceeded("max_cue_characters", path, problem)
     cues = without_repeats(cues, notes)
-    check_length(sum(len(row.text) for cue in cues for row in cue.rows), path, limits)
+    check_length((row.text for cue in cues for row in cue.rows), path, limits)
     cues = with_sounds_closed(list(without_credits(_mended(cues), notes)))
     speeches = _speeches(list(_pieces(cues, notes)))
     moments = (moment for speech in speeches for moment in _sentences(speech))

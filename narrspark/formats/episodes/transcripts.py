@@ -81,7 +81,7 @@ def _read(
     else:
         rows = list(enumerate(split_lines(strip_markup(with_bold_as_markdown(text))), start=1))
     lines = [line for _, line in rows]
-    check_length(sum(len(line.strip()) for line in lines), path, limits)
+    check_length(map(str.strip, lines), path, limits)
     if _is_screenplay(lines):
         return _screenplay_moments(read_script(data, path, limits, encoding=encoding))
     lines = plain_lines(lines)
@@ -141,7 +141,7 @@ def _without_credits(body: list[Paragraph], cast: Cast, notes: Notes) -> list[Pa
         is_story = _BRACKETED_SENTENCE.fullmatch(text) or cast.is_subject_of(text)
         is_title = not spoken and index < max(credits, default=0) and not _ENDS.search(text)
         if index in credits or is_title or not (start <= index < end or is_story):
-            notes.drop(paragraph.lines[0], "credit", text)
+            notes.drop(paragraph.lines[0], "credit", text, end_line=paragraph.lines[-1])
         else:
             kept.append(replace(paragraph, marks=marks))
             marks = []

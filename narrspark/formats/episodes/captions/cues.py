@@ -18,12 +18,12 @@ DEFAULT_CUE_MS = 2000
 # How far past the last row the next one's text is looked for.
 SEARCH_LINES = 200
 
-_TIME = r"(?:(\d{1,3}): ?)?(\d{1,3}): ?(\d{1,2})(?:[,.:] ?(\d{1,6}))?"
+_TIME = r"(?:(\d{1,3}): ?)?(\d{1,3}): ?(\d{1,2})(?:[,.:] ?(\d{1,6})|,(?= |$))?"
 _TIMING = re.compile(
-    rf"(?:\d+\s+)?-?{_TIME}(?:\s*(?:[-–—]+ ?(?:>|&gt;)|→)\s*|(?<=\.\d\d\d),)-?{_TIME}"
+    rf"(?:\d+\s+)?-?{_TIME}(?:\s*(?:[-–—]+ ?(?:>|&gt;)|→)\s*|(?<=\.\d\d\d),)(?:-?{_TIME}|$)"
     r"(?:\s+[\w-]+:\S+)*\s*(?P<text>.*)"
 )
-_BROKEN_TIMING = re.compile(r"\S{0,3}\d\S*:\S+\s*-->.{0,40}|-->\s*\d\S*:\S+")
+_BROKEN_TIMING = re.compile(r"\S{0,3}\d\S{0,9}:\S{1,12}\s*-->.{0,40}|-->\s*\d\S{0,9}:\S+")
 _CLOCK = re.compile(_TIME)
 _ASIDE_BLOCK = re.compile(r"NOTE(?:\s|$)|(?:STYLE|REGION)$")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s+([^<>]*)>|</v>")

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from narrspark.formats.episodes.cues import Cue, Row
+from narrspark.formats.episodes.captions.cues import Cue, Row
 from narrspark.formats.episodes.notes import Notes
 from narrspark.formats.episodes.speakers import is_personal
 from narrspark.text.tokens import STOP_WORDS
@@ -68,6 +68,14 @@ def without_repeats(cues: Sequence[Cue], notes: Notes) -> list[Cue]:
         for i, (before, cue) in enumerate(pairwise(cues), start=1)
     ]
     moves = sum(count > 0 and words[i] != words[i - 1] for i, count in enumerate(rolled))
+    # One row that climbs above a new one is as telling as several looser overlaps.
+    moves += any(
+        count > 1
+        and len(cue.rows) > 1
+        and len(before.rows) > 1
+        and before.rows[-1].text == cue.rows[0].text
+        for (before, cue), count in zip(pairwise(cues), rolled[1:], strict=True)
+    )
     if moves < max(2, MIN_ROLLING_SHARE * (len(cues) - 1)):
         return cues
     fresh = (

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from narrspark.formats.episodes.cues import Cue, Row
+from narrspark.formats.episodes.captions.cues import Cue, Row
 from narrspark.formats.episodes.notes import Notes
 from narrspark.formats.episodes.speakers import (
     NAME,
@@ -37,6 +37,7 @@ _SOUND = re.compile(
 )
 _UNCLOSED = re.compile(r"[\[(][^\[\]()]*$")
 _UNOPENED = re.compile(r"^[^\[\]()]*[\])]")
+_WHOLE_NAME = re.compile(NAME)
 _NAMED = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+")
 _MANNER = re.compile(r",.*|:.*| (?i:on|over|via|in|to|as) .*| (?i:v\.?o\.?|o\.?s\.?)$")
 
@@ -63,12 +64,15 @@ class Labels:
         typed = [label["name"] for label in labels if label["name"]]
         self._typed = {name.lower() for name in typed if could_be_name(name)}
         usual = sum(could_be_name(name) and not has_stop_word(name) for name in typed)
-        self._is_labelled = usual >= max(2, MIN_LABELLED_SHARE * len(cues))
+        enclosed = sum(not is_sound(_name(label)) for label in labels if label["bracketed"])
+        least = max(2, MIN_LABELLED_SHARE * len(cues))
+        self._is_labelled, self._is_bracketed = usual >= least, enclosed >= least
 
-    def speaker(self, label: re.Match[str]) -> str | None:
+    def speaker(self, label: re.Match[str], *, ends_cue: bool) -> str | None:
         name, speech = _name(label), label.string[label.end() :]
         if label["bracketed"]:
-            name = self._bracketed(name, has_colon=bool(label["colon"]), is_alone=not speech)
+            is_alone = ends_cue and not speech
+            name = self._bracketed(name, has_colon=bool(label["colon"]), is_alone=is_alone)
         elif not self._is_typed_name(name, speech, opens_row=not label.start()):
             return None
         return display_name(name.upper() if name.islower() else name) or None
@@ -96,13 +100,20 @@ class Labels:
         if name.lower() in self._typed or (has_colon and not is_sound(name)):
             return name
         if rest and is_sound(rest[0]) and not is_alone:
-            return first if first.lower() in self._typed | self._named else ""
+            is_met = first.lower() in self._named or (
+                self._turns[first.lower()] and first.istitle()
+            )
+            return first if is_met and not is_sound(first) else ""
         if is_sound(name) or len(rest) > 2 or not could_be_name(name) or not first[:1].isalnum():
             return ""
         if self._is_known(name):
             return name
-        looks_named = not name.islower() and re.fullmatch(NAME, name) and not has_stop_word(name)
-        return name if looks_named and not is_alone else ""
+        if is_alone or name.islower() or has_stop_word(name) or not _WHOLE_NAME.fullmatch(name):
+            return ""
+        # "[TYRES SQUEAL]" and "[Wheezes]" are shaped like names, so those shapes need support.
+        if name.lower().endswith("s") or (rest and name.isupper()):
+            return name if self._turns[name.lower()] > 1 and self._is_bracketed else ""
+        return name
 
 
 def _name(label: re.Match[str]) -> str:
@@ -135,7 +146,7 @@ def voices(rows: Sequence[Row], labels: Labels, notes: Notes) -> Iterator[Voice]
         if row.voice != tagged:
             speaker = tagged = row.voice
         for dash, label in _openings(row.text):
-            name = labels.speaker(label) if label else None
+            name = labels.speaker(label, ends_cue=index == len(rows) - 1) if label else None
             first, last = dash or label, label if name else dash
             if first and last and first.start() >= start:
                 found.append(Voice(index, row.text[start : first.start()], is_new, speaker))

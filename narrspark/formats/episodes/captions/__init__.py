@@ -1,0 +1,1 @@
+"""The stages by which `subtitles` gets from a file to what each voice says."""

@@ -1,0 +1,182 @@
+"""The marks that one file name may hold: seasons, episodes, parts, dates, and a release's noise."""
+
+import re
+from collections.abc import Sequence
+from datetime import date
+from itertools import pairwise
+
+_CARDINALS = """one two three four five six seven eight nine ten eleven twelve thirteen fourteen
+    fifteen sixteen seventeen eighteen nineteen twenty"""
+_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
+_ROMANS = "i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx"
+_CHINESE = "一二三四五六七八九十"
+_VALUES = {
+    word: value
+    for words in (_CARDINALS, _ORDINALS, _ROMANS, " ".join(_CHINESE))
+    for value, word in enumerate(words.split(), start=1)
+}
+_SPELLED = rf"(?:{'|'.join(_CARDINALS.split() + _ROMANS.split())})(?![^\W\d_]|['’])"
+_START = r"(?<![^\W\d_])(?<!['’])"
+_GAP = r"[ ._-]{0,3}"
+
+_SEASON_WORD = (
+    r"(?:season|series|saison|staffel|seizoen|stagione|temporada|temp|sezona?|sezonul|s[äæ]song?"
+    r"|sesong|kausi|évad|сезон|시즌|シーズン|book|volume)"
+)
+_SEASON = re.compile(
+    rf"{_START}(?:{_SEASON_WORD}(?:[ ._#-]{{0,2}}(\d{{1,2}}|(?:19|20)\d\d)(?!\d)"
+    rf"|[ ._-]({_SPELLED}))"
+    rf"|(?<!\d)s[ .]?(\d{{1,2}})(?!\d)|({'|'.join(_ORDINALS.split())})[ ._-]{_SEASON_WORD})"
+    rf"(?![-–]s\d)|第(\d{{1,2}}|[{_CHINESE}])[季期]",
+    re.IGNORECASE,
+)
+_SEASON_BEHIND = re.compile(
+    rf"(?<!\d)(\d{{1,2}})(?:(?:st|nd|rd|th|ª|º|[eè]me)[ ._]?{_SEASON_WORD}"
+    r"|(?:-?й|-го|\.)?[ ._](?:сезон|sezon|temporada|évad|staffel|kausi))",
+    re.IGNORECASE,
+)
+_SPECIALS = re.compile(r"specials?|extras?", re.IGNORECASE)
+
+# What may follow an episode's number: further episodes, a half, or the letter of a part.
+_TAIL = (
+    r"(?P<tail>(?:(?:[ ._]?(?:[-&+~,]|and)?[ ._]?(?:s\d+[ ._]?ep?|\d{1,2}x|ep?)|x"
+    r"|[-+~&]|[ ._](?:[&+]|and)[ ._]?)\d{1,4}(?![\dpi]|bit))*)"
+    r"(?P<half>[.,]5(?!\d|\.1\b|[a-z])|½)?(?P<letter>[a-d](?![^\W_]))?"
+)
+_EPISODE = r"(?P<episode>\d{1,4})(?!\d)"
+
+
+def _mark(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern + _TAIL, re.IGNORECASE)
+
+
+SEASON_AND_EPISODE = _mark(
+    rf"(?<![a-z])[st](?P<season>\d{{1,4}}){_GAP}(?:x?ep?|c(?:ap)?)[ .]?{_EPISODE}"
+)
+CROSSED = _mark(
+    r"(?<![\da-z])(?P<season>\d{1,2}|(?:19|20)\d\d)[x×](?!26[45])(?P<episode>\d{2,3})(?!\d)"
+)
+WORDED = _mark(rf"(?:{_START}(?<!\d)(?:episodes?[ ._#-]*|eps?[ ._#-]*|e)|#){_EPISODE}(?!\.\d\d\b)")
+DOTTED = _mark(r"(?<![^\W_])(?<!\d\.)(?P<season>\d{1,2})\.(?P<episode>[0-3]\d)(?![^\W_]{2}|\d)")
+PAIRED = _mark(
+    r"(?<![^\W_])(?P<season>\d{1,2})(?: ?[x×] ?|[._-])(?P<episode>\d{1,2})(?![^\W_]{2}|\d)"
+)
+SPACED = _mark(r"(?<![^\W_])(?P<season>\d{1,2})(?: | - )(?P<episode>\d\d)(?![^\W_])")
+BARE = _mark(rf"(?<!\d){_EPISODE}(?!(?:st|nd|rd|th|am|pm)\b)")
+
+_NOISE = re.compile(
+    r"[\[(][\da-f]{8}[\])]|^\[[^\[\]]*[a-z][^\[\]]*\](?=.*\d)|(?<!\d)\d{3,4}(?:[pi]|x\d{3,4})(?![^\W_])"
+    r"|(?<![a-z])(?:[xh]\.?26[45]|(?:ddp?|aac|e?ac3|dts|flac)[ .]?[257]\.[01]|e?ac3|mp[34]|[248]k"
+    r"|(?:hi)?(?:8|10)-?(?:bits?|p)|utf-?8|\d\d(?:\.\d+)?fps)(?![^\W_])|(?<=\d)v\d(?!\d)"
+    r"|(?<![^\W_])(?:19[3-9]\d|20[0-3]\d)(?![^\W_])",
+    re.IGNORECASE,
+)
+_PART = re.compile(
+    rf"{_START}(?:part(?:e|ie)?|pt|teil|deel|cd|dis[ck]|часть){_GAP}(\d(?!\d)|0\d|{_SPELLED}|[a-d]\b)"
+    r"(?: ?of ?\d)?|(?<!\d)(\d) ?of ?[2-4](?!\d)",
+    re.IGNORECASE,
+)
+
+_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+_MONTH = rf"(?:{'|'.join(_MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
+_YEAR = r"(?:19|20)\d\d"
+_DAY = r"(\d\d?)(?:st|nd|rd|th)?"
+_DATE = re.compile(
+    rf"(?<![^\W_])(?:({_YEAR})[ ._-](\d\d?|{_MONTH})[ ._-](\d\d?)|({_YEAR})([01]\d)([0-3]\d)"
+    rf"|(\d\d?)[ ._-](\d\d?)[ ._-]({_YEAR})|([0-3]\d)([0-3]\d)({_YEAR})"
+    rf"|{_DAY}[ ._-]*({_MONTH})[ ,._-]*({_YEAR})|({_MONTH})[ ._-]+{_DAY}[ ,._-]+({_YEAR})"
+    r"|(\d\d?)[.-](\d\d?)[.-](\d\d)|(\d\d)([01]\d)([0-3]\d))(?![^\W_])",
+    re.IGNORECASE,
+)
+# Where the year, the month and the day stand.
+_DATE_ORDERS = ((0, 1, 2), (2, 1, 0), (2, 0, 1))
+
+
+def _value(word: str) -> int:
+    word = word.lower()
+    return int(word) if word.isdigit() else _VALUES.get(word) or ord(word[0]) - ord("a") + 1
+
+
+def season_mark(text: str) -> tuple[int, re.Match[str]] | None:
+    """The season that the text names, in digits or in words, and where it does."""
+    behind, ahead = _SEASON_BEHIND.search(text), _SEASON.search(text)
+    # In "2 сезон 3 серия" the number after the word is the episode's.
+    is_ordinal = behind and re.match(r"\d+(?:[^\W\d]|-|\. )", behind[0])
+    takes_next = ahead and re.match(
+        r"\W{0,2}(?:b[oö]l|сер|rész)", text[ahead.end() :], re.IGNORECASE
+    )
+    mark = behind if behind and (is_ordinal or takes_next) else ahead or behind
+    return (_value(next(filter(None, mark.groups()))), mark) if mark else None
+
+
+def folder_season(name: str) -> int | None:
+    if _SPECIALS.fullmatch(name):
+        return 0
+    mark = season_mark(name)
+    return mark[0] if mark else None
+
+
+def without_noise(name: str) -> str:
+    """The name with checksums, resolutions, codecs, dates and years blanked. Offsets are kept."""
+    return _NOISE.sub(blank, _DATE.sub(blank, name) if re.search(_YEAR, name) else name)
+
+
+def blank(match: re.Match[str]) -> str:
+    return "\0" * len(match[0])
+
+
+def part_mark(text: str) -> tuple[int, re.Match[str]] | None:
+    mark = _PART.search(text)
+    return (_value(mark[1] or mark[2]), mark) if mark else None
+
+
+def air_dates(names: Sequence[str]) -> dict[str, date] | None:
+    """The dates in those names that hold one. None if the order of day and month stays in doubt.
+
+    An order must fit every name, and not scatter them over decades. Then whole weeks decide.
+    """
+    marks = {name: _DATE.search(name) for name in names}
+    fields = {name: list(filter(None, mark.groups())) for name, mark in marks.items() if mark}
+    options = {name: [_date(own, order) for order in _DATE_ORDERS] for name, own in fields.items()}
+    options = {name: dates for name, dates in options.items() if any(dates)}
+    readings = []
+    for index in range(len(_DATE_ORDERS)):
+        reading = {
+            name: dates[index] or (next(filter(None, dates)) if _is_plain(fields[name]) else None)
+            for name, dates in options.items()
+        }
+        if all(reading.values()):
+            readings.append({name: day for name, day in reading.items() if day})
+    shortest = min(map(_days_spanned, readings), default=0)
+    readings = [r for r in readings if _days_spanned(r) <= max(366, 5 * shortest)]
+    readings = [reading for reading in readings if _is_weekly(reading)] or readings
+    orders = {tuple(sorted(reading, key=reading.__getitem__)) for reading in readings}
+    return min(readings, key=_days_spanned) if len(orders) == 1 else None
+
+
+def has_date(name: str) -> bool:
+    return _DATE.search(name) is not None
+
+
+def _is_plain(fields: Sequence[str]) -> bool:
+    return len(fields[0]) == 4 or not all(map(str.isdigit, fields))
+
+
+def _date(fields: Sequence[str], order: tuple[int, int, int]) -> date | None:
+    year, month, day = (fields[index] for index in order)
+    if len(year) < max(2, *(len(field) for field in fields if field.isdigit())):
+        return None
+    try:
+        century = 0 if len(year) == 4 else 1900 if int(year) >= 50 else 2000
+        number = int(month) if month.isdigit() else _MONTHS.index(month[:3].lower()) + 1
+        return date(century + int(year), number, int(day))
+    except ValueError:
+        return None
+
+
+def _is_weekly(dates: dict[str, date]) -> bool:
+    return all((b - a).days % 7 == 0 for a, b in pairwise(dates.values()))
+
+
+def _days_spanned(dates: dict[str, date]) -> int:
+    return (max(dates.values()) - min(dates.values())).days if dates else 0

@@ -1,0 +1,318 @@
+import subprocess
+import sys
+
+import pytest
+
+from narrspark.formats.episodes.names import UNCLEAR_DATE, number_files, place_files
+from narrspark.formats.episodes.numbers import EpisodeNumber
+from narrspark.formats.limits import Limits
+from narrspark.sources.series import list_series
+from narrspark.sources.series_episodes import load_episode
+from tests.series_files import srt, write_series
+
+# A folder a paragraph, and a file a line, behind its episode. "-" has none.
+FOLDERS = """
+S01E02 S01E02-720p
+S02E10 Harbour.2019.s02e10.1080p.x264.en
+S03E07 Harbour 1920x1080 3x07
+S01E09 Episode 9
+- notes
+
+S01E01E02 S01E01-E02
+S01E03E04 S01E03E04
+S01E05E06 Harbour S01E05 + S01E06
+S01E07E08 Harbour.S01E07.S01E08.720p
+S01E09E10 Harbour - S01E09-10 - Ebb
+S01E11 Harbour - S01E11-12 Barrels
+S01E12 Harbour - S01E12 - Flood
+S01E13 Harbour - S01E13-1999
+S01E14 Harbour - S01E14 - 15 Fathoms
+S01E16E17 Harbour - S01E16 and E17
+
+S02E01E02 2x01-2x02
+S02E03E04 2x03 & 2x04 Ebb
+S02E05E06 2x05x06
+S02E07 2x07-9 Lives
+
+S01E01E02 Episodes 1 & 2
+S01E03 Episode 3
+
+S01E01E02 01-02 Ebb
+S01E03E04 03-04 Flood
+
+S04E12 harbour.412.720p.hdtv.x264-grp
+S04E13 harbour.413.720p.hdtv.x264-grp
+
+S09E22 harbour.922.hdtv
+S10E01 harbour.1001.hdtv
+
+S01E02 Harbour 0102 Ebb
+S02E01 Harbour 0201 Flood
+
+S03E01 Season 3/301 Ebb
+S03E02E03 Season 3/302-303 Flood
+
+S01E99 Harbour 099
+S01E100 Harbour 100
+S01E101 Harbour 101
+
+S01E01 Episode 101
+S02E01 Episode 201
+
+S02E03 The 100 - 203 - Ebb
+S02E04 The 100 - 204 - 40 Days
+
+S01E01 24 - 101 - 12am
+S01E02 24 - 102 - 1am
+
+S01E07 Pier 39 07 Ebb
+S01E08 Pier 39 08 The 2 Boats
+S01E09 Pier 39 09
+
+S01E01 9-1-1 Harbour - 01
+S01E02 9-1-1 Harbour - 02
+
+S01E01 4x4 Rescue - Episode 1
+S01E02 4x4 Rescue - Episode 2
+
+S01E01 10x10 Rescue 1x01
+S01E02 10x10 Rescue 1x02
+
+S01E03 03 - Catch 22
+S01E04 04 - Episode 50 Party
+S01E05 05 - A 2x4 to the Head
+S01E06 06 - 10.30 Sharp
+
+S01E01 Otto's 3 Boats E01
+S01E02 Otto's 3 Boats E02
+
+S01E04 Ep 4 - Season 2 Tickets
+S01E05 Ep 5 - Ebb
+S01E06 Ep 6 - Flood
+
+S02E07 2.07 - Ebb
+
+S01E09 Harbour 1.9 Ebb
+S01E10 Harbour 1.10 Flood
+S01E11 Harbour 1.11 Slack
+
+S03E01 Harbour [3.01] Ebb
+S03E02 Harbour [3.02] Flood
+
+S02E01 2-01 Ebb
+S02E02 2-02 Flood
+S03E01 3_01 Slack
+
+S01E12 Harbour 1 - 12
+S02E01 Harbour 2 - 01
+S02E02 Harbour 2 - 02
+
+S01E11 [Gull] Harbour - 11 (1280x720) [1E204B7F]
+S01E12 [Gull] Harbour - 12v2 (1280x720) [E0345A11]
+S01E13 [Gull] Harbour - 13 END (1280x720) [20190304]
+
+S01E111 [Gull] Harbour - 111 [720p]
+S01E112 [Gull] Harbour - 112 [720p]
+
+S01E05 [4Gulls]_Harbour_100_-_05_[BD_1080p_Hi10P_FLAC5.1][5E01AB22]
+S01E06 [4Gulls]_Harbour_100_-_06_[BD_1080p_Hi10P_FLAC5.1][77E2AB22]
+
+S02E03 [Gull] Harbour S2 - 03 [1080p]
+S03E01 [Gull] Harbour 3rd Season - 01 [1080p]
+
+S01E06 Harbour - Episode 6 - Season 1
+S02E01 Harbour - Episode 1 - Season 2
+
+S01E08 Harbour E08 S01
+S02E01 Harbour E01 S02
+
+S02E10 Season 2/Episode 10
+S03E04 Season Three/04 Ebb
+S04E01 Fourth Season/Ep. 1
+S05E02 Harbour - Season V/02
+S06E01 S06/01
+S07E03 Staffel 7/03 Ebbe
+S08E01 8/01
+S00E01 Specials/01
+S09E02 Harbour.S09E02.720p/2_English
+S10E01 Season 10/Episode 1/English
+
+S01E06 Harbour - Episode Six
+S01E07 Harbour - Episode Seven
+
+S02E04 Harbour Season II Episode IV
+
+S01E12 Harbour S01E12
+S01E12.5 Harbour S01E12.5 Recap
+S01E13 Harbour.S01E13.5.Below.Zero
+S01E14 Harbour.S01E14.5.1.BluRay
+
+S01E06 [Gull] Harbour - 06 [720p]
+S01E06.5 [Gull] Harbour - 06.5 [720p]
+S01E07 [Gull] Harbour - 07 [720p]
+
+S2018E1228 Harbour.2018.12.28.720p
+S2019E0104 Harbour 2019-01-04 Guest 2
+S2019E0111 Harbour 20190111
+S2019E0201 Harbour February 1, 2019
+S2019E0304 Harbour 4th Mar 2019
+
+S2019E0111 Harbour 01-11-2019
+S2019E0125 Harbour 01-25-2019
+S2019E0201 Harbour 02-01-2019
+
+S2019E0104 04.01.2019
+S2019E0111 11.01.2019
+S2019E0201 01.02.2019
+
+S2018E1228 Harbour 28.12.18
+S2019E0104 Harbour 04.01.19
+
+S01E02 Harbour S01E02 2019-01-04
+
+S01E08 Hafen Staffel 1 Folge 8
+S02E01 Hafen Staffel 2 Folge 1
+
+S02E03 Le Port - Saison 2 Épisode 3
+
+S02E03 Haven.Seizoen.2.Aflevering.3
+
+S02E03 Liman 2. Sezon 3. Bölüm
+S02E04 Liman 2. Sezon 4. Bölüm
+
+S02E03 Гавань 2 сезон 3 серия
+S03E01 Гавань. Сезон 3. Серия 1
+
+S02E03 港 第2季 第3集
+S02E04 港 第2季 第4集
+
+S01E03 港 第三集
+S01E04 港 第四集
+
+S01E08 Puerto T01E08
+S02E01 Puerto T02E01
+
+S01E08 Puerto T1 C8
+S02E01 Puerto T2 C1
+
+S02E01 Porto 2ª Temporada Episódio 01
+S02E02 Porto 2ª Temporada Episódio 02
+
+S03E12 Puerto - Temporada 3 [HDTV 720p][Cap.312][AC3 5.1 Castellano]
+
+S01E01 Harbour 1of6 Ebb
+S01E02 Harbour 2of6 Flood
+
+S01E01 Harbour Part 1
+S01E02 Harbour Part 2
+
+S01E01 Harbour - Part One
+S01E02 Harbour - Part Two
+
+S01E01 Episode 1
+S01E02 Episode 2
+S01E03 Episode 3
+- Top 10 Stunts
+"""
+
+
+@pytest.mark.parametrize("folder", FOLDERS.strip().split("\n\n"), ids=lambda f: f.split("\n")[0])
+def test_a_folders_names_are_judged_together(folder):
+    rows = (line.split(" ", 1) for line in folder.split("\n"))
+    expected = {f"{name}.srt": episode_id for episode_id, name in rows}
+    numbers = number_files(list(expected))
+    assert {name: str(numbers.get(name, "-")) for name in expected} == expected
+    assert all(EpisodeNumber.from_id(str(number)) == number for number in numbers.values())
+
+
+def test_dates_that_could_run_either_way_are_refused():
+    assert set(place_files(["01.02.2019.srt", "02.01.2019.srt"]).values()) == {UNCLEAR_DATE}
+
+
+@pytest.mark.parametrize(
+    ("title", "name", "episode_id"),
+    [("Pier 5", "Pier.5.01.Ebb.srt", "S01E01"), ("Harbour Season 2", "03.srt", "S02E03")],
+)
+def test_the_series_folder_tells_its_title_and_season(title, name, episode_id):
+    assert str(place_files([name], title)[name].number) == episode_id
+
+
+def test_plain_names_do_not_load_guessit():
+    names = ["a/S01E02.srt", "a/notes.txt", "b/1x02 - 3 Boats.srt", "c/01 Ebb.srt", "d/Ep 2.srt"]
+    code = (
+        "import sys; from narrspark.formats.episodes.names import number_files;"
+        f"print(len(number_files({names})), 'guessit' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "4 False\n"
+
+
+def series_of(folder, names):
+    texts = {f"subtitles/{name}": srt(f"This is file {i}.") for i, name in enumerate(names)}
+    return list_series(str(write_series(folder / "harbour", texts)))
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["1x03.en.srt", "1x03.de.srt", "1x03.en.forced.srt", "1x03.en.sdh.srt"],
+        ["1x03.eng.srt", "1x03.ara.srt", "1x03.srt"],
+        ["1x03.srt", "1x03.de.srt", "1x03.en.forced.srt"],
+        ["1x03 [English].srt", "1x03 [Deutsch].srt", "1x03 [English Forced].srt"],
+        ["1x03.en-US.vtt", "1x03.de-DE.vtt", "1x03.pt-BR.vtt"],
+        ["1x03.en.sdh.srt", "1x03.en.forced.srt", "1x03.da.srt"],
+        ["1x03.en.ass", "1x03.en.Signs & Songs.ass"],
+        ["en/1x03.srt", "de/1x03.srt"],
+        ["S01E03/3_English.srt", "S01E03/2_Danish.srt"],
+        ["Johnny English 1x03.srt", "Johnny English 1x03.fr.srt"],
+        ["Ep 03v2.srt", "Ep 03.srt"],
+        ["1x03.srt", "1x03.ass", "1x03.idx"],
+    ],
+)
+def test_the_full_english_track_is_chosen(tmp_path, names):
+    series = series_of(tmp_path, names)
+    ((_, ref),) = series.episodes[0].refs()
+    assert ref.path.endswith(f"subtitles/{names[0]}")
+    assert (len(series.passed_over), series.rejections) == (len(names) - 1, ())
+
+
+def test_a_forced_track_alone_is_read_with_a_warning(tmp_path):
+    assert "forced" in series_of(tmp_path, ["1x03.en.forced.srt"]).episodes[0].warnings[0]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["S01E01 - Part 1.srt", "S01E01 - Part 2.srt", "S01E01 - Part 3.srt"],
+        ["S01E01.cd1.en.srt", "S01E01.cd2.en.srt"],
+        ["1x01 Ebb, Part One.srt", "1x01 Ebb, Part Two.srt"],
+        ["Episode 1 pt.I.srt", "Episode 1 pt.II.srt"],
+        ["S01E01a Zephyr.srt", "S01E01b Anchor.srt"],
+        ["01a.srt", "01b.srt"],
+        ["S01E01 Ebb (1).srt", "S01E01 Ebb (2).srt"],
+        ["S01E01 (1 of 2).srt", "S01E01 (2 of 2).srt"],
+        ["S01E01.1.srt", "S01E01.2.srt"],
+        ["S01E01-1.srt", "S01E01-2.srt"],
+        ["S01E01.srt", "S01E01 part 2.srt"],
+    ],
+)
+def test_parts_run_on_as_one_episode(tmp_path, names):
+    (source,) = series_of(tmp_path, names).episodes
+    episode = load_episode(source, Limits())
+    assert episode.episode_id == "S01E01"
+    assert [m.text for m in episode.moments] == [f"This is file {i}." for i in range(len(names))]
+    first, second = episode.moments[:2]
+    assert first.line < second.line
+    assert first.end_ms <= second.start_ms
+    assert names[1] in episode.warnings[0]
+
+
+def test_a_second_download_is_no_part(tmp_path):
+    series = series_of(tmp_path, ["S01E01.srt", "S01E01 (1).srt"])
+    assert (len(series.episodes[0].refs()), len(series.rejections)) == (1, 1)
+
+
+def test_halves_and_dates_leave_no_gap(tmp_path):
+    for names in (["E6.srt", "E6.5.srt", "E7.srt"], ["2018-12-28.srt", "2019-01-04.srt"]):
+        episodes = series_of(tmp_path / names[0], names).episodes
+        assert [episode.files["subtitles"].path.split("/")[-1] for episode in episodes] == names
+        assert all(episode.adjacent for episode in episodes[1:])
