@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
-from narrspark.formats.episodes.name_marks import part_mark
 from narrspark.formats.episodes.names import Placing
+from narrspark.formats.episodes.naming.marks import part_mark
 from narrspark.sources.series_folders import SUBTITLE_SUFFIXES
 
 _ENGLISH = frozenset({"en", "eng", "english", "enus", "engb", "anglais", "ingles", "inglés"})
@@ -18,7 +18,9 @@ _TAG_WORDS = 4
 
 _WORD = re.compile(r"[^\W\d_]+")
 _SHORT_PART = re.compile(
-    r"([a-d])(?![^\W_])|[._-]([1-4])(?![^\W_]|\.\d)|.*\(([1-4])\)", re.IGNORECASE
+    r"[ ._-]{0,3}([a-d])(?:(?<![ ._-].)(?![^\W_])|$|(?= - |\.))"
+    r"|[._-]([1-4])(?![^\W_]|\.\d)|.*\(([1-4])\)",
+    re.IGNORECASE,
 )
 _VERSION = re.compile(r"(?<=\d)v(\d)(?!\d)")
 

@@ -36,6 +36,9 @@ def reading(text, name="1x01.srt"):
         ([f"[ZOË]\n{A}", f"(OTTO) {B}", f"(COUGHING) {C}"], f"<Zoë>{A}|<Otto>{B}|{C}"),
         ([f"[Mara, softly] {A}", f"[Mara whispers] {B}"], f"<Mara>{A}|<Mara>{B}"),
         ([f"[ROPES TWANG] {A}", f"[Wheezes] {B}", f"[CLANG]\n{C}"], f"{A}|{B}|{C}"),
+        ([A, "DOOR SLAMS", "NO DOGS.", "SHE SIGHS", B, C], f"{A}|NO DOGS.|{B}|{C}"),
+        ([f"Mara: {A}", f"Otto: {B}", "Directions: Go."], f"<Mara>{A}|<Otto>{B}|Directions: Go."),
+        (["Then l rowed.", B], f"Then I rowed.|{B}"),
         ([f"[GUARD #2]: {A}", f"[in French] {B}"], f"<Guard #2>{A}|{B}"),
         ([f"(thunder rolls\nover the hills) {A}", "[OARS\nCREAK\nAND SPLASH]"], A),
         (

@@ -104,7 +104,7 @@ def test_markdown_around_the_speeches():
         "van der Berg", "al-Rashid", "d'Artagnan", "3rd Sailor", "1st mate", "7 of 9", "R2-D2",
         "Guard #2", "Élodie", "iBot", "3PO", "the Ferryman", "Mr. & Mrs. Lind", "Mara and Otto",
         "Keeper of the North Light", "Dr. J. R. Lind", "Мара", "50 Pence", "von Trapp", "'Arry",
-        "Mara, Otto", "ten Boom", "St. John",
+        "Mara, Otto", "ten Boom", "St. John", "young Otto", "#2", "Number Two",
     ],
 )  # fmt: skip
 @pytest.mark.parametrize("between", ["\n", "\n\n"])
@@ -126,6 +126,7 @@ def test_unusual_names(name, between):
         ("Tie (beat) it (she loops the rope) (beat) like so.", "Tie it like so."),
         ("Tie it... (she loops the rope) like so.", "Tie it... like so."),
         ("Give it to (she loops the rope) Otto.", "Give it to Otto."),
+        ("Ask Mr. (she loops the rope) Lind.", "Ask Mr. Lind."),
         ("Tie it like so (she loops the rope).", "Tie it like so."),
         ("Tie it\n(she loops the rope)\nlike so.", "Tie it like so."),
         ("Tie it *really* well. (She loops the rope.)", "Tie it really well."),
@@ -144,6 +145,7 @@ def test_a_direction_cuts_no_sentence(speech, sentence):
     "event",
     [
         "Mara finds a letter written by her father.",
+        "Mara pins up a notice: all rights of way are closed.",
         "The note was written by Otto.",
         "Directed by Mara, the crew lifts the hull.",
         "A clerk stamps the copyright form.",

@@ -43,6 +43,7 @@ _LINK = re.compile(
 _EMPHASISED = re.compile(r"(\*{1,3}|_{1,3}|'{2,3})(?=[^\s*_])(.{1,400}?)(?<=[^\s*_])\1(?!\w)")
 _STARRED = re.compile(r"\*(?<![\w*]\*)([^\W\d][^*]{2,200})\*(?![\w*])")
 _ITALIC_BRACKETS = re.compile(r"(?<![*_])([*_])(\([^()]*\)|\[[^\[\]]*\])\1(?![*_])")
+_UNDERSCORED = re.compile(r"(?<!\w)_([^\W_][^_]{0,200})_(?!\w)")
 _OTHER_BRACKETS = re.compile(r"\{([^{}]{2,300})\}|<([^\W\d][^<>@/=]{2,300})>")
 _ACTS = re.compile(r"(?:s?he|they) |(?:\w+ly )?[a-z]{2,}(?:[^s\W]s|ing) ", re.IGNORECASE)
 
@@ -191,6 +192,7 @@ def _with_directions(line: str) -> str:
         is_sighed = text.endswith("s") and " " not in text and is_sound(text)
         return f"[{text}]" if is_sighed or _ACTS.match(text) else starred[0]
 
+    line = _UNDERSCORED.sub(r"\1", line) if "_" in line else line
     line = _STARRED.sub(if_direction, line) if "*" in line else line
     return _OTHER_BRACKETS.sub(r"[\1\2]", line) if "{" in line or "<" in line else line
 
@@ -229,11 +231,14 @@ def _labels(lines: Sequence[str], form: re.Pattern[str]) -> dict[int, re.Match[s
 
     gaps = {index: gap(index) for index in found}
     turns = Counter(found[index]["name"] for index in found if gaps[index] is not None)
-    names = {
-        name
-        for name in turns
-        if is_role(name) or not (has_stop_word(name) or (form is _FORMS[0] and is_sound(name)))
-    }
+
+    def is_name(name: str) -> bool:
+        # "[BELL]" may well speak twice, where "[LAUGHS]" and "[DOOR BELL]" do not.
+        could_speak = turns[name] > 1 and not re.search(r" |(?:s|ing|ly)$", name, re.IGNORECASE)
+        is_noise = form is _FORMS[0] and is_sound(name) and not could_speak
+        return is_role(name) or not (has_stop_word(name) or is_noise)
+
+    names = set(filter(is_name, turns))
     regulars = {name for name in names if turns[name] > 1}
     usual = Counter(gaps[i] for i, label in found.items() if label["name"] in (regulars or names))
     if not regulars and (len(names) < 3 or usual.total() < len(list(filter(None, lines))) / 3):

@@ -37,9 +37,9 @@ def readable_text(data: bytes, path: str, limits: Limits, encoding: str | None) 
 
 def with_scan_mended(text: str) -> str:
     """Puts `I` and `l` right in text that mixes them up, such as "lt's the FBl". Keeps lengths."""
-    least = max(2, MIN_CONFUSED_SHARE * len(_ENGLISH_I.findall(text)))
+    least = max(1, MIN_CONFUSED_SHARE * len(_ENGLISH_I.findall(text)), len(text) / 10_000)
     text, sure = _SURELY_I.subn("I", text)
-    if 2 * sure + len(_LIKELY_I.findall(text)) >= least:
+    if sure + len(_LIKELY_I.findall(text)) >= least:
         text = _CAPITALS.sub(lambda word: word[0].replace("l", "I"), _L_FOR_I.sub("I", text))
     if "II" in text and len(_I_FOR_L.findall(text)) >= least:
         text = _OPENING_I.sub("l", _I_FOR_L.sub(lambda run: "l" * len(run[0]), text))

@@ -11,7 +11,8 @@ from dataclasses import dataclass, replace
 from datetime import date
 from itertools import pairwise
 
-from narrspark.formats.episodes import name_marks as marks
+from narrspark.formats.episodes.naming import marks
+from narrspark.formats.episodes.naming.dates import air_dates, has_date, without_years
 from narrspark.formats.episodes.numbers import FIRST_YEAR, EpisodeNumber
 
 # A longer range, as in "S01E02-1999", is a year or a resolution and not a double episode.
@@ -22,7 +23,7 @@ MAX_SEASON_LENGTH = 50
 MARK_WEIGHT = 1.5
 
 NO_NUMBER = "its name holds no episode number, such as S01E02"
-UNCLEAR_DATE = "its date could be day first or month first; rename the files as 2019-01-04"
+UNCLEAR_DATE = "its date lacks a year, or could be day or month first; write it as 2019-01-04"
 
 _MARKED = (marks.SEASON_AND_EPISODE, marks.CROSSED, marks.WORDED)
 _FANSUB = re.compile(r"\[[^\]]*[^\W\d][^\]]*\]|.*\[[\dA-F]{8}\]")
@@ -62,18 +63,18 @@ def place_files(
 ) -> dict[str, Placing | str]:
     """For each relative path, its episode or why it has none. `title` names the series' folder."""
     folders: dict[str, list[_Name]] = defaultdict(list)
+    seasons = marks.folder_seasons({part for path in paths for part in path.split("/")[:-1]})
     for path in paths:
-        folder, name = _name(path, title)
+        folder, name = _name(path, title, seasons)
         folders[folder].append(name)
     unmarked = [n.stem for names in folders.values() for n in names if not _is_marked(n.text)]
-    dates = marks.air_dates(unmarked)
+    dates = air_dates(unmarked)
     placed: dict[str, Placing | str] = dict.fromkeys(paths, NO_NUMBER)
+    unclear = set(filter(has_date, unmarked) if dates is None else without_years(unmarked))
     for names in folders.values():
-        if dates is None:
-            unclear = {n.path for n in names if marks.has_date(n.stem) and not _is_marked(n.text)}
-            placed |= dict.fromkeys(unclear, UNCLEAR_DATE)
-            names = [name for name in names if name.path not in unclear]
-        placed |= _place_folder(names, dates or {}, guess=guess)
+        placed |= {name.path: UNCLEAR_DATE for name in names if name.stem in unclear}
+        clear = [name for name in names if name.stem not in unclear]
+        placed |= _place_folder(clear, dates or {}, guess=guess)
     return placed
 
 
@@ -100,7 +101,7 @@ def _is_marked(text: str) -> bool:
     return any(mark.search(text) for mark in _MARKED)
 
 
-def _name(path: str, title: str) -> tuple[str, _Name]:
+def _name(path: str, title: str, seasons: dict[str, int]) -> tuple[str, _Name]:
     """The folder to judge a file in, and its name. An episode's own folder is part of that."""
     *folders, stem = re.sub(r"\.[a-zA-Z][a-zA-Z\d]{1,7}$", "", path).split("/")
     if not _is_marked(marks.without_noise(stem)):
@@ -116,11 +117,8 @@ def _name(path: str, title: str) -> tuple[str, _Name]:
         if found := find(bare):
             blanked = bare.replace(found[1][0], marks.blank(found[1]), 1)
             bare = blanked if find is marks.season_mark or re.search(r"\d", blanked) else bare
-    seasons = [marks.folder_season(title)]
-    seasons += [
-        int(part) if re.fullmatch(r"\d\d?", part) else marks.folder_season(part) for part in folders
-    ]
-    season = next((season for season in reversed(seasons) if season is not None), None)
+    named = (seasons[part] for part in reversed(folders) if part in seasons)
+    season = next(named, found[0] if (found := marks.season_mark(title)) else None)
     return "/".join(folders), _Name(path, stem, text, bare, season)
 
 
@@ -132,8 +130,10 @@ def _place_folder(names: list[_Name], dates: dict[str, date], *, guess: bool) ->
         is_plain = is_marked or all(len(marks.BARE.findall(name.bare)) == 1 for name in left)
         if guess and not (is_plain and reading) and not (placed and not reading):
             sure, unsure = _guessed(left)
-            readings[5:5] = [(sure, True), (unsure, False)]
-            reading, is_marked = max(readings, key=_merit)
+            marked = [option for option in readings if option[1]]
+            reading, is_marked = max(
+                [*marked, (sure, True), (unsure, False), *readings], key=_merit
+            )
         if placed and not is_marked:
             # Beside files that are numbered otherwise, "Top 10 Stunts" is no tenth episode.
             opens = {
@@ -150,28 +150,44 @@ def _readings(names: Sequence[_Name], dates: dict[str, date]) -> Iterator[tuple[
     """Every plain way to read the names, the likelier first, and whether it rests on a mark."""
     yield _read(names, marks.CROSSED, 0), True
     yield _read(names, marks.CROSSED, -1), True
+    yield _by_two_numbers(names), True
     yield _read(names, marks.WORDED, 0), True
+    yield _read(names, marks.WORDED, 0) | _read(names, marks.CROSSED, 0), True
     bare = [_read(names, marks.BARE, index) for index in (0, 1, 2, -1)]
     dated = {
         n.path: Placing(EpisodeNumber.from_date(dates[n.stem])) for n in names if n.stem in dates
     }
     # Where names have both, running numbers say more than dates do: they show gaps.
     runs = any(len(own) == len(names) < 2 * _merit((own, False))[1] + 1 for own in bare)
-    yield {} if runs and not any(marks.has_date(n.bare) for n in names) else dated, True
+    yield {} if runs and not any(has_date(n.bare) for n in names) else dated, True
     # Fan subtitlers count episodes through, so their "02-03" is two of them.
     seasonal = [name for name in names if not _FANSUB.match(name.stem)]
     yield _read(names, marks.DOTTED, 0), True
     yield _read(seasonal, marks.PAIRED, 0), False
     yield _read(seasonal, marks.PAIRED, -1), False
-    spaced = _read(names, marks.SPACED, 0)
-    if len({placing.number.season for placing in spaced.values()}) > 1:
-        yield spaced, False
     yield from ((reading, False) for reading in bare)
     parts = {name: found[0] for name in names if (found := marks.part_mark(name.bare))}
     yield (
         {n.path: Placing(EpisodeNumber(n.folder_season or 1, i, i)) for n, i in parts.items()},
         False,
     )
+
+
+def _by_two_numbers(names: Sequence[_Name]) -> _Reading:
+    """Season and episode in any language: the wording stays, and the second number restarts."""
+    found = [list(marks.BARE.finditer(name.bare))[:2] for name in names]
+    if any(len(pair) < 2 or len(pair[0]["episode"]) > 2 for pair in found):
+        return {}
+    wordings = {(a.string[: a.start()], a.string[a.end() : b.start()]) for a, b in found}
+    pairs = sorted({(int(a["episode"]), int(b["episode"])) for a, b in found})
+    restarts = any(s + 1 == t and e >= f and f <= 2 for (s, e), (t, f) in pairwise(pairs))
+    is_episode_first = marks.WORDED.search(names[0].bare[: found[0][0].end()])
+    if len(wordings) > 1 or is_episode_first or not restarts or len({e for _, e in pairs}) < 2:
+        return {}
+    return {
+        name.path: _placing(name, episode, int(season["episode"]))
+        for name, (season, episode) in zip(names, found, strict=True)
+    }
 
 
 def _merit(option: tuple[_Reading, bool]) -> tuple[float, int]:
@@ -260,9 +276,9 @@ def _without_false_spans(placed: _Reading) -> _Reading:
         if number.half:
             is_false = single not in numbers and re.match(r"\.5\.[^\W\d]{4}", placing.rest)
         else:
-            is_false = (
-                re.match(r"-\d", placing.rest) and replace(number, first=number.last) in numbers
-            )
+            later = range(number.first + 1, number.last + 1)
+            has_own = any(EpisodeNumber(number.season, own, own) in numbers for own in later)
+            is_false = has_own and re.match(r"-\d", placing.rest)
         if is_false:
             placed[path] = replace(placing, number=single)
     return placed

@@ -17,7 +17,7 @@ _PARTICLE = (
     r"(?:d[aeiou]|de[lnrs]|della|d[ao]s|v[ao]n|te[nr]|l[aeo]|[aeu]l|b[ei]n|bint|ibn|abu|a[fp]|zu"
     r"|mac|ó|ní|y|st\.|the)"
 )
-_OPENER = rf"(?:\d\. ?|\d{{1,3}}(?i:st|nd|rd|th)? |#|(?:{_PARTICLE} ){{1,2}})"
+_OPENER = rf"(?:\d\. ?|\d{{1,3}}(?i:st|nd|rd|th)? |#|young |old |(?:{_PARTICLE} ){{1,2}})"
 _CAPITALISED = r"(?:[a-z]{1,3}['’-]|[a-z]{1,2}|\d{1,3}-?|['’])?[^\W\d_a-zß-ÿа-я][\w'’#/-]{0,30}"
 _TITLE = (
     r"(?i:mrs?|ms|drs?|prof|rev|fr|st|sgt|lt|col|gen|capt|cpt|cmdr|maj|cpl|pvt|adm|det|insp|sen)"
@@ -30,7 +30,7 @@ NAME = rf"{_OPENER}?{_WORD}(?: {_JOINER}{_NEXT_WORD}){{0,3}}"
 _NAME = (
     rf"(?:{_OPENER}?{_CAPITALISED}(?:\.\w{{0,9}}){{0,6}}|\d+(?i:st|nd|rd|th) \w+)"
     r"(?: [\w.'’#&/-]{1,30}){0,3}?"
-    rf"|{NAME}(?:, {NAME})?|\d of \d+"
+    rf"|{NAME}(?:, {NAME})?|\d of \d+|#\d+|0\d\d"
 )
 _VOICE = r"(?: (?i:voice[- ]?over|v\.?o\.?|o\.?s\.?))?(?: ?[(\[][^()\[\]]{0,80}[)\]])?"
 _LABEL = re.compile(rf"(?=[^:]{{1,160}}:)({_NAME}){_VOICE} ?:(?!\d|//)\s*")
@@ -42,8 +42,8 @@ _GLUED_LABEL = re.compile(r"(?<=[a-z][.?!])\"? ?([A-Z]\w+): \"?[A-Z]")
 _NOT_A_NAME = re.compile(
     r"(?:cut|fade|dissolve|previously|scene|notes?|title|caption|setting|location|revised"
     r"|episode|season|act|int|ext|interior|exterior|later|meanwhile|flash(?:back)?|end"
-    r"|warning|danger|caution|attention|notice|remember|listen|look|answer|question|translation"
-    r"|(?:rule|step|lesson|plan|phase|chapter|part|day|number|exhibit) (?:[#\d]+|one|two|three|\w$)"
+    r"|warning|danger|caution|attention|notice|remember|listen|look|dear|answer|question|translation"
+    r"|(?:rule|step|lesson|plan|phase|chapter|part|day|exhibit) (?:[#\d]+|one|two|three|\w$)"
     r"|(?:first|second|third|one|two|three|next|finally|fact|result|problem|reason|cause|verdict"
     r"|diagnosis|status|subject|time|date|name|address|destination|motive|example|correction"
     r"|conclusion|update|wanted|quote|okay|ok|yes|no|well|p\.?s|good news|bad news)(?=\.?$))\b",
@@ -178,7 +178,9 @@ class Cast:
         if first:
             yield first
         for match in self._turn.finditer(paragraph, first.speech if first else 0):
-            if not is_personal(match[2] or ""):
+            # "Mara pins up a notice: no swimming" narrates, and nobody speaks.
+            runs_on = match[2] and paragraph[match.end() : match.end() + 1].islower()
+            if not (runs_on or is_personal(match[2] or "")):
                 yield Turn(display_name(match[1]), match.start(), match.end(), bool(match[2]))
 
     def _opening_turn(self, paragraph: str) -> Turn | None:

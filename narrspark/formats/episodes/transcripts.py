@@ -42,7 +42,7 @@ _PAGE = re.compile(r"\s*<(?:!doctype html|html|table)\b", re.IGNORECASE)
 _BRACKETED_SENTENCE = re.compile(r"[(\[][^:@]*[a-z]{2}[.!?][)\]]")
 _ENDS = re.compile(r"[.?!…][\"'”’*]*$")
 # What a direction leaves behind in a sentence, where punctuation follows it.
-_GAP = re.compile(r", ++(?=[,.?!])|(?<! ) {2,}+(?=[,.?!;:])")
+_GAP = re.compile(r", ++(?=[,.?!])|[–—] ++(?=[–—])|(?<! ) {2,}+(?=[,.?!;:])")
 _QUOTE_MARK = re.compile('["“”]')
 _WORD = re.compile(r"\w")
 
@@ -152,7 +152,8 @@ def _is_credit(text: str, *, has_speaker: bool, at_edge: bool) -> bool:
     if has_speaker:
         return at_edge and not is_personal(text) and is_credit(text)
     if at_edge:
-        return is_credit(text) or is_disclaimer(text)
+        is_direction = _BRACKETED_SENTENCE.fullmatch(text) and not is_personal(text)
+        return is_credit(text) or (not is_direction and is_disclaimer(text))
     return (" by" in text or "tarring" in text) and is_credit(text)
 
 
@@ -227,7 +228,8 @@ def _interrupts(before: str, after: str) -> bool:
     opens_sentence = (
         word.istitle() and word[:2] not in ("I", "I'", "I’") and not content_words(word)
     )
-    return not _ENDS.search(before[-4:]) and (before.endswith(",") or not opens_sentence)
+    is_finished = len(split_sentences(f"{before[-20:]} Xyz")) > 1
+    return not is_finished and (before.endswith(",") or not opens_sentence)
 
 
 def _split_off_unquoted(text: str, stretches: Iterable[_Stretch]) -> Iterator[_Stretch]:

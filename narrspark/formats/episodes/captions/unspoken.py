@@ -166,7 +166,7 @@ def _names_a_maker(credit: re.Match[str], *, is_sentence: bool) -> bool:
     rest = credit["rest"].split()
     plain = [word for word in rest if word.islower() and word not in ("and", "of", "for", "by")]
     reads_as_prose = is_personal(credit["rest"]) or (
-        len(plain) > 1 and any(word in STOP_WORDS for word in plain)
+        len(plain) > 1 and (is_sentence or any(word in STOP_WORDS for word in plain))
     )
     if not rest:
         return bool(credit["trade"]) and not is_sentence

@@ -17,7 +17,7 @@ from narrspark.formats.episodes.speakers import (
 )
 
 # Where this share of cues has a label, a name needs no other support.
-MIN_LABELLED_SHARE = 0.3
+MIN_LABELLED_SHARE = 0.1
 
 _BRACKETED = r"[\[(](?P<bracketed>[^\[\]()]{1,60})[\])](?P<colon> ?:)?"
 _LABEL = re.compile(
@@ -30,13 +30,15 @@ _OPENING = re.compile(
 )
 _DASH = re.compile(r"(?:[-‐–—](?![-\d])|--? (?=\S)|>+|»(?= ))+ *")
 _CHEVRONS = re.compile(r" ?>{2,} ?")
-_SHOUTED_LABEL = re.compile(r"(?<=[a-z,] )(?=[A-Z]{2,}(?: [A-Z#\d]+)?:)")
+_SHOUTED_LABEL = re.compile(r"(?<=[a-z,] )(?=[\[(]?[A-Z]{2,}(?: [A-Z#\d]+)?[\])]?:)")
 _SOUND = re.compile(
     r"\[[^\[\]]*\]|\((?:[^()]|\([^()]*\))*+\)|（[^（）]*）|^\*(?:[^*.?!]+|(?:[^*\s]+\s){3}[^*]+)\*$",
     re.M,
 )
 _UNCLOSED = re.compile(r"[\[(][^\[\]()]*$")
 _UNOPENED = re.compile(r"^[^\[\]()]*[\])]")
+_BARE_SOUND = re.compile(r"(?:[A-Z]+ ){0,3}(?:[A-Z]+(?:S|ING)|LAUGHTER|APPLAUSE|GUNSHOT|GUNFIRE)")
+_ABSTRACT = re.compile(r"\w{3}(?:tions?|ments?|ients|ings|ity|ness|ure|sis|ules?|ems?)$")
 _WHOLE_NAME = re.compile(NAME)
 _NAMED = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+")
 _MANNER = re.compile(r",.*|:.*| (?i:on|over|via|in|to|as) .*| (?i:v\.?o\.?|o\.?s\.?)$")
@@ -92,7 +94,16 @@ class Labels:
             return recurs and " " not in name
         if speech[:1].islower():
             return recurs and (self._is_labelled or self._is_known(name))
-        return recurs or self._is_labelled or name.isupper() or self._is_known(name)
+        is_supported = self._is_labelled and not _ABSTRACT.search(name)
+        return recurs or is_supported or name.isupper() or self._is_known(name)
+
+    def is_bare_sound(self, text: str) -> bool:
+        """Whether a row is a sound as British captions show one: DOOR SLAMS, with no brackets."""
+        if self._in_capitals or not _BARE_SOUND.fullmatch(text):
+            return False
+        subject, _, rest = text.partition(" ")
+        is_phrase = has_stop_word(rest if subject in ("HE", "SHE", "THEY") else text)
+        return is_sound(text.rpartition(" ")[2]) and not is_phrase and subject != "STOP"
 
     def _bracketed(self, name: str, *, has_colon: bool, is_alone: bool) -> str:
         """The name in `[Mara]` or `(Mara whispers)`, or "" for `[sighs]` and `[door slams]`."""
@@ -143,6 +154,9 @@ def voices(rows: Sequence[Row], labels: Labels, notes: Notes) -> Iterator[Voice]
     found, speaker, tagged = [], None, None
     for index, row in enumerate(rows):
         start, is_new = 0, index > 0 and row.voice != tagged
+        if labels.is_bare_sound(row.text) and len(rows) == 1:
+            notes.drop(row.line, "sound", row.text)
+            return
         if row.voice != tagged:
             speaker = tagged = row.voice
         for dash, label in _openings(row.text):

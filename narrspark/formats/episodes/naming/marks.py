@@ -1,9 +1,10 @@
-"""The marks that one file name may hold: seasons, episodes, parts, dates, and a release's noise."""
+"""The marks that one file name may hold: seasons, episodes, parts, and a release's noise."""
 
 import re
-from collections.abc import Sequence
-from datetime import date
-from itertools import pairwise
+from collections import Counter
+from collections.abc import Collection
+
+from narrspark.formats.episodes.naming.dates import DATE
 
 _CARDINALS = """one two three four five six seven eight nine ten eleven twelve thirteen fourteen
     fifteen sixteen seventeen eighteen nineteen twenty"""
@@ -35,6 +36,7 @@ _SEASON_BEHIND = re.compile(
     r"|(?:-?й|-го|\.)?[ ._](?:сезон|sezon|temporada|évad|staffel|kausi))",
     re.IGNORECASE,
 )
+_COUNTED_FOLDER = re.compile(r"(?!dis[ck]|dvd|cd|bd|part)(\D*)(\d\d?)(\D*)", re.IGNORECASE)
 _SPECIALS = re.compile(r"specials?|extras?", re.IGNORECASE)
 
 # What may follow an episode's number: further episodes, a half, or the letter of a part.
@@ -61,7 +63,6 @@ DOTTED = _mark(r"(?<![^\W_])(?<!\d\.)(?P<season>\d{1,2})\.(?P<episode>[0-3]\d)(?
 PAIRED = _mark(
     r"(?<![^\W_])(?P<season>\d{1,2})(?: ?[x×] ?|[._-])(?P<episode>\d{1,2})(?![^\W_]{2}|\d)"
 )
-SPACED = _mark(r"(?<![^\W_])(?P<season>\d{1,2})(?: | - )(?P<episode>\d\d)(?![^\W_])")
 BARE = _mark(rf"(?<!\d){_EPISODE}(?!(?:st|nd|rd|th|am|pm)\b)")
 
 _NOISE = re.compile(
@@ -76,20 +77,6 @@ _PART = re.compile(
     r"(?: ?of ?\d)?|(?<!\d)(\d) ?of ?[2-4](?!\d)",
     re.IGNORECASE,
 )
-
-_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
-_MONTH = rf"(?:{'|'.join(_MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
-_YEAR = r"(?:19|20)\d\d"
-_DAY = r"(\d\d?)(?:st|nd|rd|th)?"
-_DATE = re.compile(
-    rf"(?<![^\W_])(?:({_YEAR})[ ._-](\d\d?|{_MONTH})[ ._-](\d\d?)|({_YEAR})([01]\d)([0-3]\d)"
-    rf"|(\d\d?)[ ._-](\d\d?)[ ._-]({_YEAR})|([0-3]\d)([0-3]\d)({_YEAR})"
-    rf"|{_DAY}[ ._-]*({_MONTH})[ ,._-]*({_YEAR})|({_MONTH})[ ._-]+{_DAY}[ ,._-]+({_YEAR})"
-    r"|(\d\d?)[.-](\d\d?)[.-](\d\d)|(\d\d)([01]\d)([0-3]\d))(?![^\W_])",
-    re.IGNORECASE,
-)
-# Where the year, the month and the day stand.
-_DATE_ORDERS = ((0, 1, 2), (2, 1, 0), (2, 0, 1))
 
 
 def _value(word: str) -> int:
@@ -109,16 +96,18 @@ def season_mark(text: str) -> tuple[int, re.Match[str]] | None:
     return (_value(next(filter(None, mark.groups()))), mark) if mark else None
 
 
-def folder_season(name: str) -> int | None:
-    if _SPECIALS.fullmatch(name):
-        return 0
-    mark = season_mark(name)
-    return mark[0] if mark else None
+def folder_seasons(names: Collection[str]) -> dict[str, int]:
+    """The seasons of folders that name one, or that differ from their siblings in a number."""
+    counted = [mark for name in names if (mark := _COUNTED_FOLDER.fullmatch(name))]
+    wordings = Counter((mark[1], mark[3]) for mark in counted)
+    seasons = {m[0]: int(m[2]) for m in counted if m[0].isdigit() or wordings[m[1], m[3]] > 1}
+    seasons |= {name: 0 for name in names if _SPECIALS.fullmatch(name)}
+    return seasons | {name: found[0] for name in names if (found := season_mark(name))}
 
 
 def without_noise(name: str) -> str:
     """The name with checksums, resolutions, codecs, dates and years blanked. Offsets are kept."""
-    return _NOISE.sub(blank, _DATE.sub(blank, name) if re.search(_YEAR, name) else name)
+    return _NOISE.sub(blank, DATE.sub(blank, name) if re.search(r"(?:19|20)\d\d", name) else name)
 
 
 def blank(match: re.Match[str]) -> str:
@@ -128,55 +117,3 @@ def blank(match: re.Match[str]) -> str:
 def part_mark(text: str) -> tuple[int, re.Match[str]] | None:
     mark = _PART.search(text)
     return (_value(mark[1] or mark[2]), mark) if mark else None
-
-
-def air_dates(names: Sequence[str]) -> dict[str, date] | None:
-    """The dates in those names that hold one. None if the order of day and month stays in doubt.
-
-    An order must fit every name, and not scatter them over decades. Then whole weeks decide.
-    """
-    marks = {name: _DATE.search(name) for name in names}
-    fields = {name: list(filter(None, mark.groups())) for name, mark in marks.items() if mark}
-    options = {name: [_date(own, order) for order in _DATE_ORDERS] for name, own in fields.items()}
-    options = {name: dates for name, dates in options.items() if any(dates)}
-    readings = []
-    for index in range(len(_DATE_ORDERS)):
-        reading = {
-            name: dates[index] or (next(filter(None, dates)) if _is_plain(fields[name]) else None)
-            for name, dates in options.items()
-        }
-        if all(reading.values()):
-            readings.append({name: day for name, day in reading.items() if day})
-    shortest = min(map(_days_spanned, readings), default=0)
-    readings = [r for r in readings if _days_spanned(r) <= max(366, 5 * shortest)]
-    readings = [reading for reading in readings if _is_weekly(reading)] or readings
-    orders = {tuple(sorted(reading, key=reading.__getitem__)) for reading in readings}
-    return min(readings, key=_days_spanned) if len(orders) == 1 else None
-
-
-def has_date(name: str) -> bool:
-    return _DATE.search(name) is not None
-
-
-def _is_plain(fields: Sequence[str]) -> bool:
-    return len(fields[0]) == 4 or not all(map(str.isdigit, fields))
-
-
-def _date(fields: Sequence[str], order: tuple[int, int, int]) -> date | None:
-    year, month, day = (fields[index] for index in order)
-    if len(year) < max(2, *(len(field) for field in fields if field.isdigit())):
-        return None
-    try:
-        century = 0 if len(year) == 4 else 1900 if int(year) >= 50 else 2000
-        number = int(month) if month.isdigit() else _MONTHS.index(month[:3].lower()) + 1
-        return date(century + int(year), number, int(day))
-    except ValueError:
-        return None
-
-
-def _is_weekly(dates: dict[str, date]) -> bool:
-    return all((b - a).days % 7 == 0 for a, b in pairwise(dates.values()))
-
-
-def _days_spanned(dates: dict[str, date]) -> int:
-    return (max(dates.values()) - min(dates.values())).days if dates else 0

@@ -200,6 +200,27 @@ S02E02 Porto 2ª Temporada Episódio 02
 
 S03E12 Puerto - Temporada 3 [HDTV 720p][Cap.312][AC3 5.1 Castellano]
 
+S01E08 Přístav 1. řada 8. díl
+S02E01 Přístav 2. řada 1. díl
+
+S01E08 Pelabuhan Musim 1 Episode 8
+S02E01 Pelabuhan Musim 2 Episode 1
+
+S01E05 Year 1/05
+S02E01 Year 2/01
+
+S01E01 Disc 1/01
+S01E05 Disc 2/05
+
+S01E01 01 - Tide Table 7
+S01E02 02 - Tide Table 8
+
+S01E03 Harbour S1E3-5 Fathoms
+S01E04 Harbour S1E4
+
+S2018E1228 Hafen 28. Dezember 2018
+S2019E0104 Puerto 4 de enero de 2019
+
 S01E01 Harbour 1of6 Ebb
 S01E02 Harbour 2of6 Flood
 
@@ -225,8 +246,9 @@ def test_a_folders_names_are_judged_together(folder):
     assert all(EpisodeNumber.from_id(str(number)) == number for number in numbers.values())
 
 
-def test_dates_that_could_run_either_way_are_refused():
-    assert set(place_files(["01.02.2019.srt", "02.01.2019.srt"]).values()) == {UNCLEAR_DATE}
+@pytest.mark.parametrize("names", [["01.02.2019", "02.01.2019"], ["Dec 28", "Jan 4"]])
+def test_dates_that_could_run_either_way_are_refused(names):
+    assert set(place_files([f"{name}.srt" for name in names]).values()) == {UNCLEAR_DATE}
 
 
 @pytest.mark.parametrize(
@@ -238,7 +260,7 @@ def test_the_series_folder_tells_its_title_and_season(title, name, episode_id):
 
 
 def test_plain_names_do_not_load_guessit():
-    names = ["a/S01E02.srt", "a/notes.txt", "b/1x02 - 3 Boats.srt", "c/01 Ebb.srt", "d/Ep 2.srt"]
+    names = ["a/S01E02.srt", "a/notes.txt", "b/1x02 - 3 Boats.srt", "c/01 Ebb.srt", "b/Ep 3.srt"]
     code = (
         "import sys; from narrspark.formats.episodes.names import number_files;"
         f"print(len(number_files({names})), 'guessit' in sys.modules)"
@@ -288,6 +310,7 @@ def test_a_forced_track_alone_is_read_with_a_warning(tmp_path):
         ["Episode 1 pt.I.srt", "Episode 1 pt.II.srt"],
         ["S01E01a Zephyr.srt", "S01E01b Anchor.srt"],
         ["01a.srt", "01b.srt"],
+        ["Ep 1 A.srt", "Ep 1 B.srt"],
         ["S01E01 Ebb (1).srt", "S01E01 Ebb (2).srt"],
         ["S01E01 (1 of 2).srt", "S01E01 (2 of 2).srt"],
         ["S01E01.1.srt", "S01E01.2.srt"],

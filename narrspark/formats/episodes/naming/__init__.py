@@ -1,0 +1,1 @@
+"""What `names` looks for in a file name."""
