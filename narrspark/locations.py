@@ -4,15 +4,16 @@ import os
 import re
 import uuid
 from contextlib import suppress
-from functools import cache
 from os import PathLike
 from urllib.parse import unquote
 
 from pyarrow import fs
 
 from narrspark.errors import InputError
+from narrspark.stores import Store, open_store
 
 _URI = re.compile(r"([a-zA-Z][a-zA-Z0-9+.-]+)://([^/]*)(.*)", re.DOTALL)
+_FLAT = ("s3", "gcs")
 
 
 def absolute(location: str | PathLike[str]) -> str:
@@ -34,23 +35,21 @@ def locate(location: str) -> tuple[fs.FileSystem, str]:
     uri = _URI.fullmatch(location)
     if uri is None:
         return fs.LocalFileSystem(), location
-    scheme = "s3" if uri[1] == "s3a" else uri[1]
+    store = _store(uri)
+    return store.filesystem, store.root + uri[3]
+
+
+def delta_options(location: str) -> dict[str, str]:
+    """The storage options with which delta-rs reaches the same store as `locate`."""
+    uri = _URI.fullmatch(absolute(location))
+    return dict(_store(uri).delta_options) if uri else {}
+
+
+def _store(uri: re.Match[str]) -> Store:
     try:
-        filesystem, root = _connect(scheme, uri[2])
+        return open_store(uri[1].lower(), uri[2])
     except (OSError, ValueError) as error:
-        raise InputError(location, f"cannot reach this location: {error}") from error
-    return filesystem, root.rstrip("/") + uri[3]
-
-
-@cache
-def _connect(scheme: str, host: str) -> tuple[fs.FileSystem, str]:
-    endpoint = os.environ.get("AWS_ENDPOINT_URL")
-    if scheme == "s3" and endpoint:
-        # from_uri would ask Amazon for the bucket's region.
-        region = os.environ.get("AWS_REGION", "us-east-1")
-        return fs.S3FileSystem(endpoint_override=endpoint, region=region), host
-    filesystem, root = fs.FileSystem.from_uri(f"{scheme}://{host}/")
-    return filesystem, root
+        raise InputError(uri[0], f"cannot reach this location: {error}") from error
 
 
 def read_file(location: str) -> bytes | None:
@@ -67,17 +66,46 @@ def read_file(location: str) -> bytes | None:
 def write_file(location: str, content: bytes) -> None:
     """Replace a file in one step, so that a crash or a full disk leaves the old one."""
     filesystem, path = locate(location)
-    folder = path.rpartition("/")[0]
-    draft = f"{folder}/.{uuid.uuid4().hex}.tmp"
-    filesystem.create_dir(folder)
-    try:
-        with filesystem.open_output_stream(draft) as stream:
+    if filesystem.type_name in _FLAT:  # an upload appears whole, or not at all
+        with filesystem.open_output_stream(path) as stream:
             stream.write(content)
-        filesystem.move(draft, path)
+        return
+    folder = absolute(location).rpartition("/")[0] or "/"
+    draft = f"{folder}/.{uuid.uuid4().hex}.tmp"
+    make_folder(folder)
+    try:
+        with filesystem.open_output_stream(locate(draft)[1]) as stream:
+            stream.write(content)
+        move_file(draft, location)
     except OSError:
         with suppress(OSError):
-            filesystem.delete_file(draft)
+            filesystem.delete_file(locate(draft)[1])
         raise
+
+
+def move_file(source: str, target: str) -> None:
+    """Within one store, replacing any file at `target`."""
+    (filesystem, old), (_, new) = locate(source), locate(target)
+    try:
+        filesystem.move(old, new)
+    except NotImplementedError:  # an Azure account with no hierarchical namespace
+        filesystem.copy_file(old, new)
+        filesystem.delete_file(old)
+
+
+def make_folder(location: str) -> None:
+    """A bucket needs no folders, and making one takes rights to the bucket and every parent."""
+    filesystem, path = locate(location)
+    if filesystem.type_name not in _FLAT:
+        filesystem.create_dir(path)
+
+
+def delete_folder(location: str) -> None:
+    """With all that it holds, if it exists."""
+    filesystem, path = locate(location)
+    if filesystem.get_file_info(path).type == fs.FileType.Directory:
+        with suppress(FileNotFoundError):
+            filesystem.delete_dir(path)
 
 
 def list_folder(location: str) -> list[fs.FileInfo]:

@@ -1,24 +1,23 @@
 """What `narrspark doctor` looks at. A check downloads nothing."""
 
-import os
 import platform
 import shutil
 import subprocess
 from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib.metadata import PackageNotFoundError, requires, version
-from pathlib import Path
 from typing import Literal
 
 from packaging.requirements import Requirement
 
+from narrspark.cli.fetch import preset_models
 from narrspark.errors import NarrsparkError
 from narrspark.java import require_java
 
 
 @dataclass(frozen=True)
 class Finding:
-    """A "note" does not stop a run on a connected machine; a "FAIL" does."""
+    """A "note" does not stop a local run on a connected machine; a "FAIL" does."""
 
     status: Literal["ok", "note", "FAIL"]
     subject: str
@@ -39,7 +38,7 @@ def check_java() -> Finding:
     try:
         return Finding("ok", "java", f"version {require_java()}")
     except NarrsparkError as error:
-        return Finding("FAIL", "java", str(error))
+        return Finding("note", "java", f"the local engine needs none. {error}")
 
 
 def check_packages() -> Iterator[Finding]:
@@ -63,24 +62,23 @@ def check_packages() -> Iterator[Finding]:
 
 
 def check_spark() -> Iterator[Finding]:
-    from narrspark.spark.jars import LIBRARIES, find_jars, folder_of, spark_home
+    from narrspark.spark.jars import DELTA, find_jars, folder_of, spark_home
 
     home, wanted = spark_home(), version("pyspark")
     if any(home.glob(f"jars/spark-core_*-{wanted}.jar")):
         yield Finding("ok", "spark", f"{wanted} in {home}")
     else:
         yield Finding("FAIL", "spark", f"{home} is not Spark {wanted}; mend or unset SPARK_HOME")
-    for name, library in LIBRARIES.items():
-        if find_jars(library):
-            yield Finding("ok", "jars", f"{name} in {folder_of(library)}")
-        else:
-            yield Finding("note", "jars", f"{name} {_not_here_yet(name)}")
+    if find_jars(DELTA):
+        yield Finding("ok", "jars", f"delta in {folder_of(DELTA)}")
+    else:
+        yield Finding("note", "jars", f"delta, for SQL on Delta's log, {_not_here_yet('delta')}")
 
 
 def check_models() -> Iterator[Finding]:
     from narrspark.encoders.models import find_local
 
-    for name in _preset_models():
+    for name in dict.fromkeys(m if isinstance(m, str) else m.model for m in preset_models()):
         if folder := find_local(name):
             yield Finding("ok", "models", f"{name} in {folder}")
         else:
@@ -101,30 +99,6 @@ def check_gpu() -> Finding:
         return Finding("FAIL", "gpu", "torch sees no GPU; install its CUDA build for this driver")
     count = len(listing.stdout.splitlines())
     return Finding("ok", "gpu", f"{count} found; ask Spark for them as conf/gpu.conf does")
-
-
-def fetch(name: str) -> None:
-    from narrspark.encoders.models import resolve
-    from narrspark.spark.jars import LIBRARIES, fetch_jars
-
-    if name in LIBRARIES:
-        require_java()
-        fetch_jars(LIBRARIES[name], {})
-        return
-    root = os.environ.get("NARRSPARK_MODELS")
-    for model in _preset_models():
-        folder = resolve(model)
-        if root and not folder.is_relative_to(Path(root).resolve()):
-            draft = shutil.copytree(folder, Path(root, f"{model}.partial"), dirs_exist_ok=True)
-            draft.rename(Path(root, model))
-
-
-def _preset_models() -> list[str]:
-    from narrspark.alignment.settings import PRESETS as ALIGN_PRESETS
-    from narrspark.recap.settings import PRESETS as RECAP_PRESETS
-
-    names = {name for preset in ALIGN_PRESETS.values() for name in preset.models()}
-    return sorted(names.union(*(preset.models() for preset in RECAP_PRESETS.values())))
 
 
 def _not_here_yet(name: str) -> str:

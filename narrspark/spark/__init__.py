@@ -1,5 +1,6 @@
 """The stages on DataFrames, for use with your own SparkSession."""
 
+from narrspark.spark.annotations import texts_to_annotate, with_annotations
 from narrspark.spark.film_stages import (
     align_films,
     embed_films,
@@ -28,4 +29,6 @@ __all__ = [
     "recap_series",
     "register_views",
     "series_tables",
+    "texts_to_annotate",
+    "with_annotations",
 ]

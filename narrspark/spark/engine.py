@@ -2,7 +2,6 @@
 
 import pickle
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 
 import pandas as pd
 from pyspark import cloudpickle
@@ -13,6 +12,7 @@ from pyspark.sql.types import BinaryType
 from narrspark.encoders.devices import Device
 from narrspark.pipeline.engine import R, T, WorkerLost
 from narrspark.pipeline.progress import progress
+from narrspark.spark.connect import parallelism, watching_tasks
 from narrspark.spark.failures import SPARK_ERRORS, is_worker_crash
 from narrspark.spark.gpus import task_device
 
@@ -23,7 +23,7 @@ class SparkEngine:
 
     @property
     def cores(self) -> int:
-        return self._spark.sparkContext.defaultParallelism
+        return parallelism(self._spark)
 
     def versions(self) -> dict[str, str]:
         return {"engine": "spark", "spark": self._spark.version}
@@ -40,19 +40,9 @@ class SparkEngine:
         udf = F.pandas_udf(run, BinaryType())  # type: ignore[call-overload]
         stage = self._spark.range(len(parts), numPartitions=len(parts)).select(udf("id"))
         try:
-            with progress(label, self._share_done):
+            with watching_tasks(self._spark) as share_done, progress(label, share_done):
                 return [pickle.loads(result) for (result,) in stage.collect()]
         except SPARK_ERRORS as error:
             if is_worker_crash(error):
                 raise WorkerLost from error
             raise
-
-    def _share_done(self) -> float:
-        with suppress(*SPARK_ERRORS, OSError):  # the main thread reports a lost JVM
-            tracker = self._spark.sparkContext.statusTracker()
-            stages = [
-                info for i in tracker.getActiveStageIds() if (info := tracker.getStageInfo(i))
-            ]
-            if tasks := sum(stage.numTasks for stage in stages):
-                return sum(stage.numCompletedTasks for stage in stages) / tasks
-        return 0.0

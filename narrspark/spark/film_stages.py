@@ -18,6 +18,7 @@ from narrspark.pipeline.vectors import unpack
 from narrspark.records import Film, Rejection
 from narrspark.sources.files import FileRef
 from narrspark.sources.films import FilmSource, film_paths, find_films, load_film
+from narrspark.spark.connect import parallelism
 from narrspark.spark.embedding import embed_texts
 from narrspark.spark.gpus import task_device
 from narrspark.spark.table_io import frame
@@ -50,7 +51,7 @@ def list_films(
 ) -> DataFrame:
     """The films in folders, ScriptBase checkouts or manifests, spread over the cluster."""
     found = find_films([absolute(i) for i in inputs], collection=collection, limits=Limits())
-    return source_frame(spark, *found).repartition(4 * spark.sparkContext.defaultParallelism)
+    return source_frame(spark, *found).repartition(4 * parallelism(spark))
 
 
 def source_frame(

@@ -3,9 +3,9 @@
 import json
 import os
 import subprocess
-import time
+import uuid
 from collections.abc import Mapping
-from typing import Any
+from concurrent.futures import ThreadPoolExecutor, wait
 
 from pyspark import TaskContext
 from pyspark.sql import SparkSession
@@ -71,40 +71,28 @@ def _check_own_gpus(conf: Mapping[str, str], *, wanted: float) -> None:
 
 
 def await_gpus(spark: SparkSession, *, seconds: float) -> None:
-    """If GPUs are requested, return once an executor holds them; else say why none will."""
-    conf = dict(spark.sparkContext.getConf().getAll())
-    wanted = _amount(conf, _EXECUTOR_AMOUNT)
+    """If GPUs are requested, return once a task has had one. Spark itself would wait for ever."""
+    wanted = float(spark.conf.get(_EXECUTOR_AMOUNT, None) or 0)
     if not wanted:
         return
-    context: Any = spark.sparkContext
-    if context.master.startswith("spark://") and "," not in context.master:
-        offered = _most_gpus_on_a_worker(context)
-        if offered < wanted:
-            raise NarrsparkError(
-                f"an executor needs {wanted:g} GPU(s), but no worker of {context.master} offers "
-                f"more than {offered}; start workers with spark.worker.resource.gpu.amount and "
-                "spark.worker.resource.gpu.discoveryScript"
-            )
-    deadline = time.monotonic() + seconds
-    while len(context._jsc.sc().statusTracker().getExecutorInfos()) < 2:  # one is the driver
-        if time.monotonic() > deadline or context._jsc.sc().isStopped():
-            raise NarrsparkError(
-                f"no executor with {wanted:g} GPU(s) started within {seconds:g} seconds; check "
-                "the discovery script and that GPUs are free, or raise run.gpu_wait_seconds"
-            )
-        time.sleep(0.2)
+    tag = uuid.uuid4().hex
 
+    def run_a_task() -> None:
+        spark.addTag(tag)
+        spark.range(1, numPartitions=1).collect()
 
-def _most_gpus_on_a_worker(context: Any) -> int:
-    """Ask a standalone master, which would itself queue an impossible request for ever."""
-    spark = context._jvm.org.apache.spark
-    address = spark.rpc.RpcAddress.fromSparkURL(context.master)
-    master = context._jsc.sc().env().rpcEnv().setupEndpointRef(address, "Master")
-    request = getattr(getattr(spark.deploy, "DeployMessages$RequestMasterState$"), "MODULE$")
-    any_type = context._jvm.scala.reflect.ClassTag.Any()
-    workers = [w for w in master.askSync(request, any_type).workers() if w.isAlive()]
-    offers = [worker.resources().get("gpu") for worker in workers]
-    return max((o.get().addresses().size() for o in offers if o.isDefined()), default=0)
+    with ThreadPoolExecutor(1) as thread:
+        task = thread.submit(run_a_task)
+        if wait([task], seconds).done:
+            task.result()
+            return
+        while not task.done():
+            spark.interruptTag(tag)
+            wait([task], 0.5)
+    raise NarrsparkError(
+        f"an executor needs {wanted:g} GPU(s), but no worker offered them within {seconds:g} "
+        "seconds; check the discovery script and that GPUs are free, or raise run.gpu_wait_seconds"
+    )
 
 
 def _amount(conf: Mapping[str, str], key: str) -> float:

@@ -1,4 +1,4 @@
-"""The jars that Spark does not ship, fetched once into a folder."""
+"""The jars that Spark does not ship, fetched once into a folder. Only SQL has a use for them."""
 
 import os
 import re
@@ -8,13 +8,14 @@ import sys
 import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass
+from importlib.resources import files
 from pathlib import Path
 
 from filelock import FileLock
-from pyspark.find_spark_home import _find_spark_home
 
 from narrspark.cache import cache_folder
 from narrspark.errors import NarrsparkError
+from narrspark.java import require_java
 
 FOLDER_VARIABLE = "NARRSPARK_JARS"
 _RESOLVER_KEYS = ("spark.jars.repositories", "spark.jars.ivySettings")
@@ -24,51 +25,60 @@ _RESOLVER_KEYS = ("spark.jars.repositories", "spark.jars.ivySettings")
 class Library:
     name: str
     coordinate: str
-    main_class: str
-    way_round: str
+    extension: str
+    catalog: str
 
 
 DELTA = Library(
     "delta",
     "io.delta:delta-spark_4.1_2.13:4.4.1",
     "io.delta.sql.DeltaSparkSessionExtension",
-    way_round="use --format parquet, which needs none",
+    "org.apache.spark.sql.delta.catalog.DeltaCatalog",
 )
-S3 = Library(
-    "s3",
-    "org.apache.hadoop:hadoop-aws:3.4.2",
-    "org.apache.hadoop.fs.s3a.S3AFileSystem",
-    way_round="keep the warehouse on a local or mounted disk",
-)
-LIBRARIES = {library.name: library for library in (DELTA, S3)}
+
+
+def with_library(conf: Mapping[str, str], library: Library) -> dict[str, str]:
+    """Properties to launch a JVM with. Jars that the user or the platform supplies are kept."""
+    named = [conf.get("spark.jars", ""), conf.get("spark.jars.packages", "")]
+    supplied = " ".join([*named, *_shipped_jars()])
+    artifact = library.coordinate.split(":")[1].partition("_")[0]
+    jars = [] if artifact in supplied else fetch_jars(library, conf)
+    added = {
+        "spark.jars": [jar.as_uri() for jar in jars],
+        "spark.sql.extensions": [library.extension],
+    }
+    lists = {key: dict.fromkeys([*conf.get(key, "").split(","), *added[key]]) for key in added}
+    joined = {key: ",".join(filter(None, items)) for key, items in lists.items()}
+    return {"spark.sql.catalog.spark_catalog": library.catalog, **conf, **joined}
 
 
 def spark_home() -> Path:
-    return Path(_find_spark_home())
+    return Path(os.environ.get("SPARK_HOME") or str(files("pyspark")))
 
 
-def folder_of(library: Library) -> Path:
-    root = Path(os.environ.get(FOLDER_VARIABLE) or cache_folder() / "jars").absolute()
-    return root / library.coordinate.partition(":")[2].replace(":", "-")
+def folder_of(library: Library, root: Path | None = None) -> Path:
+    root = root or Path(os.environ.get(FOLDER_VARIABLE) or cache_folder() / "jars")
+    return root.absolute() / library.coordinate.partition(":")[2].replace(":", "-")
 
 
-def find_jars(library: Library) -> list[Path]:
-    return sorted(folder_of(library).glob("*.jar"))
+def find_jars(library: Library, root: Path | None = None) -> list[Path]:
+    return sorted(folder_of(library, root).glob("*.jar"))
 
 
-def fetch_jars(library: Library, conf: Mapping[str, str]) -> list[Path]:
+def fetch_jars(library: Library, conf: Mapping[str, str], root: Path | None = None) -> list[Path]:
     """The library's jars, resolved through the repositories that `conf` names if not yet here."""
-    folder = folder_of(library)
-    if not find_jars(library):
+    folder = folder_of(library, root)
+    if not find_jars(library, root):
+        require_java()
         try:
             folder.parent.mkdir(parents=True, exist_ok=True)
             with FileLock(f"{folder}.lock"):
-                if not find_jars(library):
+                if not find_jars(library, root):
                     print(f"Fetching {library.coordinate}, once", file=sys.stderr, flush=True)
                     _resolve(library, folder, conf)
         except OSError as error:
             raise _unavailable(library, str(error)) from error
-    return find_jars(library)
+    return find_jars(library, root)
 
 
 def _resolve(library: Library, folder: Path, conf: Mapping[str, str]) -> None:
@@ -88,12 +98,16 @@ def _resolve(library: Library, folder: Path, conf: Mapping[str, str]) -> None:
         ]
         if subprocess.run(command, capture_output=True).returncode != 0:
             raise _unavailable(library, "no Maven repository supplied them")
-        shipped = {_artifact(jar.name) for jar in (spark_home() / "jars").glob("*.jar")}
+        shipped = set(map(_artifact, _shipped_jars()))
         for jar in Path(scratch, "jars").glob("*.jar"):
             if _artifact(jar.name.partition("_")[2]) in shipped:  # Ivy writes GROUP_ARTIFACT
                 jar.unlink()
         shutil.rmtree(folder, ignore_errors=True)
         Path(scratch, "jars").rename(folder)
+
+
+def _shipped_jars() -> list[str]:
+    return [jar.name for jar in spark_home().glob("jars/*.jar")]
 
 
 def _artifact(jar_name: str) -> str:
@@ -102,7 +116,7 @@ def _artifact(jar_name: str) -> str:
 
 def _unavailable(library: Library, cause: str) -> NarrsparkError:
     return NarrsparkError(
-        f"cannot fetch the jars of {library.coordinate} ({cause}). Run `narrspark doctor --fetch "
-        f"{library.name}` on a connected machine and point {FOLDER_VARIABLE} at a copy of its jar "
-        f"folder, or name a repository in spark.jars.repositories, or {library.way_round}."
+        f"cannot fetch the jars of {library.coordinate} ({cause}). Run `narrspark fetch FOLDER` on "
+        f"a connected machine and point {FOLDER_VARIABLE} at a copy of FOLDER/jars, or name a "
+        "repository in spark.jars.repositories."
     )

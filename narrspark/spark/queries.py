@@ -23,13 +23,13 @@ def run_query(
     register_named(spark, snapshot, VIEWS if "show" in words else words)
     try:
         result = spark.sql(query)
+        kinds = [field.dataType for field in result.schema]  # Connect analyses only now
     except AnalysisException as error:
         message = str(error).partition("\n== SQL")[0].partition(" SQLSTATE")[0].strip()
         if error.getCondition() == "TABLE_OR_VIEW_NOT_FOUND":
             message = f"{message.partition('. Verify')[0]}. The views are {', '.join(VIEWS)}."
         raise NarrsparkError(message) from error
     rows = result.toLocalIterator() if limit is None else result.take(limit)
-    kinds = [field.dataType for field in result.schema]
     return result.columns, (list(map(_unpacked, row, kinds)) for row in rows)
 
 

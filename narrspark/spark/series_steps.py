@@ -30,6 +30,7 @@ from narrspark.recap.settings import RecapSettings
 from narrspark.records import Episode
 from narrspark.sources.series import EpisodeSource
 from narrspark.sources.series_episodes import load_episode
+from narrspark.spark.connect import parallelism
 from narrspark.spark.table_io import frame
 from narrspark.spark.tasks import REJECTION, map_rows, or_rejection
 from narrspark.warehouse.rows import Row
@@ -120,10 +121,9 @@ def recap_episodes(
     """Solve each episode. Its rows come back in a column for each table."""
     if settings.embeds:
         episodes = _with_previous(episodes)
-    shared = episodes.sparkSession.sparkContext.broadcast(dict(matrices))
 
     def solve(row: Row, source: EpisodeSource) -> Row:
-        learned = shared.value.get(source.series_id)
+        learned = matrices.get(source.series_id)
         brief = _BRIEF.validate_json(row["brief"])
         recap = make_recap(brief, settings, _embeddings(row), learned.matrix if learned else None)
         ids = {"series_id": source.series_id, "episode_id": source.episode_id}
@@ -184,4 +184,4 @@ def _embeddings(row: Row) -> tuple[Embedding, Embedding]:
 
 
 def spread(rows: DataFrame, *keys: str) -> DataFrame:
-    return rows.repartition(2 * rows.sparkSession.sparkContext.defaultParallelism, *keys)
+    return rows.repartition(2 * parallelism(rows.sparkSession), *keys)

@@ -1,32 +1,32 @@
-"""The one place that builds a SparkSession, under spark-submit or on its own."""
+"""The one place that builds a SparkSession: on its own, under spark-submit, or through Connect."""
 
 import os
+import re
+import shlex
 import sys
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
-from pathlib import Path
-from typing import Any
+from contextlib import ExitStack, contextmanager, suppress
 
 from py4j.protocol import Py4JError
 from pyspark import SparkConf, SparkContext
 from pyspark.errors import PySparkException
-from pyspark.java_gateway import launch_gateway
 from pyspark.logger import PySparkLogger
 from pyspark.sql import SparkSession
 
 from narrspark.errors import NarrsparkError
 from narrspark.java import require_java
+from narrspark.spark.connect import remote_url, require_server
 from narrspark.spark.failures import SPARK_ERRORS, explain
 from narrspark.spark.gpus import check_gpu_request
-from narrspark.spark.jars import DELTA, S3, Library, fetch_jars, spark_home
-from narrspark.warehouse.manifest import TableFormat
+from narrspark.spark.jars import DELTA, Library, spark_home, with_library
 
+_SESSION_DEFAULTS = {"spark.sql.session.timeZone": "UTC"}
 _DEFAULTS = {
+    **_SESSION_DEFAULTS,
     "spark.app.name": "narrspark",
     "spark.ui.showConsoleProgress": "false",
     "spark.sql.catalogImplementation": "in-memory",
-    "spark.sql.session.timeZone": "UTC",
     # Reading call stacks for error messages triples the cost of building a plan.
     "spark.python.sql.dataFrameDebugging.enabled": "false",
 }
@@ -34,7 +34,6 @@ _LOCAL_DEFAULTS = {
     "spark.ui.enabled": "false",
     "spark.driver.host": "127.0.0.1",
     "spark.sql.shuffle.partitions": "8",
-    "spark.sql.codegen.cache.maxEntries": "1000",  # every batch repeats the same plans
     "spark.databricks.delta.snapshotPartitions": "1",
 }
 # Python does the heavy work, so a small JVM that starts fast beats one that optimises hard.
@@ -42,14 +41,14 @@ _LAUNCH_DEFAULTS = {
     "spark.driver.memory": "2g",
     "spark.driver.defaultJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
 }
-_DELTA_EXTENSION = "io.delta.sql.DeltaSparkSessionExtension"
-_DELTA_CATALOG = "org.apache.spark.sql.delta.catalog.DeltaCatalog"
+# What PySpark reads to find its server, its JVM's arguments and its workers' Python.
+_VARIABLES = ("SPARK_REMOTE", "SPARK_CONNECT_MODE_ENABLED", "PYSPARK_SUBMIT_ARGS", "PYSPARK_PYTHON")
 
 
-def libraries_for(location: str, table_format: TableFormat) -> list[Library]:
-    """The jars that Spark needs to open this warehouse."""
-    needed = [DELTA] if table_format == "delta" else []
-    return [*needed, S3] if location.startswith(("s3://", "s3a://")) else needed
+def libraries_for(query: str | None, table_format: str) -> list[Library]:
+    """The views need no jars. A query that names Delta does, and at a prompt any query may."""
+    wanted = table_format == "delta" if query is None else re.search(r"(?i)\bdelta`?\s*\.", query)
+    return [DELTA] if wanted else []
 
 
 @contextmanager
@@ -61,92 +60,109 @@ def spark_session(
 ) -> Iterator[SparkSession]:
     """A session, with Spark's failures turned into short messages unless `verbose`.
 
-    A session that is already running is used as it is, and left running.
+    Unless a Connect server is named, a running session is used as it is, and left running.
+    `libraries` go to a JVM that is launched here; any other has the jars that its owner gave it.
     """
-    running = SparkSession.getActiveSession()
-    spark = running
-    try:
-        spark = running or _start(libraries, dict(conf or {}), verbose=verbose)
-        yield spark
-    except SPARK_ERRORS as error:
-        if verbose:
-            raise
-        raise explain(error) from error
-    finally:
-        if spark is not None and spark is not running:
-            with suppress(Py4JError, OSError):  # the JVM may be what failed
-                spark.stop()
+    given = dict(conf or {})
+    # It repeats errors as JSON.
+    PySparkLogger.getLogger("SQLQueryContextLogger").disabled = not verbose
+    with ExitStack() as cleanup:
+        cleanup.enter_context(_restoring_variables())
+        url = remote_url(given)
+        os.environ.pop("SPARK_REMOTE", None)  # PySpark would put it before `spark.master`
+        if url is None and "spark.master" in given:
+            os.environ.pop("SPARK_CONNECT_MODE_ENABLED", None)
+        try:
+            spark = None if url else SparkSession.getActiveSession()
+            if spark is None:
+                spark = _connect(url, given) if url else _start(libraries, given, verbose=verbose)
+                cleanup.callback(_stop, spark)
+            yield spark
+        except SPARK_ERRORS as error:
+            if verbose:
+                raise
+            raise explain(error) from error
+
+
+def _connect(url: str, given: Mapping[str, str]) -> SparkSession:
+    require_server(url)
+    conf = {**_SESSION_DEFAULTS, **given, "spark.remote": url}
+    conf.pop("spark.master", None)
+    return SparkSession.builder.config(map=dict(conf)).create()
 
 
 def _start(libraries: Sequence[Library], given: dict[str, str], *, verbose: bool) -> SparkSession:
     check_gpu_request(given, complete=False)
-    jvm = _connect(given, verbose=verbose)
-    conf = {**dict(SparkConf().getAll()), **given}
-    conf.setdefault("spark.master", "local[*]")
+    if "PYSPARK_GATEWAY_PORT" in os.environ:
+        _reach_jvm()
+    else:
+        launch_conf = {**_LAUNCH_DEFAULTS, **given}
+        require_java()
+        for library in libraries:
+            launch_conf = with_library(launch_conf, library)
+        _launch(launch_conf, verbose=verbose)
+        given = {key: launch_conf[key] for key in given}
+    conf = {"spark.master": "local[*]", **dict(SparkConf().getAll()), **given}
     check_gpu_request(conf, complete=True)
-    if conf["spark.app.name"] == "pyspark-shell":
+    if conf.get("spark.app.name") == "pyspark-shell":
         del conf["spark.app.name"]
-    conf = {**_DEFAULTS, **conf}
+    conf = {**_DEFAULTS, "spark.log.level": "INFO" if verbose else "OFF", **conf}
     if conf["spark.master"].startswith("local"):
         conf = {**_LOCAL_DEFAULTS, **conf}
-        os.environ.setdefault("PYSPARK_PYTHON", conf.get("spark.pyspark.python", sys.executable))
-    conf.setdefault("spark.log.level", "INFO" if verbose else "OFF")
-    for library in libraries:
-        _add_library(jvm, library, conf)
+        os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+    if python := conf.get("spark.pyspark.python"):  # PySpark itself reads only the variable
+        os.environ["PYSPARK_PYTHON"] = python
     return SparkSession.builder.config(map=dict(conf)).getOrCreate()
 
 
-def _connect(conf: Mapping[str, str], *, verbose: bool) -> Any:
-    """Join spark-submit's JVM, or launch one. No SparkContext exists yet."""
-    if SparkContext._gateway is None and "PYSPARK_GATEWAY_PORT" not in os.environ:
-        require_java()
-        os.environ.setdefault("SPARK_HOME", str(spark_home()))  # local-cluster masters need it
-        launch_conf = SparkConf(loadDefaults=False).setAll([*{**_LAUNCH_DEFAULTS, **conf}.items()])
-        with tempfile.TemporaryFile() as log:
-            streams = {"stdout": sys.__stderr__} if verbose else {"stdout": log, "stderr": log}
-            try:
-                gateway = launch_gateway(launch_conf, streams)
-            except PySparkException as error:
-                log.seek(0)
-                said = log.read().decode(errors="replace").splitlines()
-                causes = [line for line in said if "Error" in line or "Exception" in line]
-                raise NarrsparkError(
-                    f"Spark did not start: {(causes or [str(error)])[0]}"
-                ) from error
-        SparkContext._ensure_initialized(gateway=gateway)
-    SparkContext._ensure_initialized()
-    jvm: Any = SparkContext._jvm
-    if not verbose:
-        PySparkLogger.getLogger("SQLQueryContextLogger").disabled = True  # repeats errors as JSON
-        # Spark applies spark.log.level only after it has logged its start.
-        jvm.org.apache.spark.util.Utils.setLogLevel(jvm.org.apache.logging.log4j.Level.OFF)
-    return jvm
+def _launch(conf: Mapping[str, str], *, verbose: bool) -> None:
+    """Start a JVM, unless this process has one. It keeps the output streams that it starts with."""
+    os.environ.setdefault("SPARK_HOME", str(spark_home()))  # local-cluster masters need it
+    flags = shlex.join(word for item in conf.items() for word in ("--conf", "=".join(item)))
+    others = os.environ.get("PYSPARK_SUBMIT_ARGS", "pyspark-shell")
+    os.environ["PYSPARK_SUBMIT_ARGS"] = f"{flags} {others}"
+    with tempfile.TemporaryFile() as log:
+        try:
+            with _output_to(2 if verbose else log.fileno()):
+                _reach_jvm()
+        except PySparkException as error:
+            log.seek(0)
+            said = log.read().decode(errors="replace").splitlines()
+            causes = [line for line in said if "Error" in line or "Exception" in line]
+            raise NarrsparkError(f"Spark did not start: {(causes or [str(error)])[0]}") from error
 
 
-def _add_library(jvm: Any, library: Library, conf: dict[str, str]) -> None:
-    """Do as `--jars` does, unless the cluster or the user supplies the library already."""
-    loader = jvm.Thread.currentThread().getContextClassLoader()
-    if loader.getResource(library.main_class.replace(".", "/") + ".class") is None:
-        for uri in map(Path.as_uri, fetch_jars(library, conf)):
-            loader.addURL(jvm.java.net.URL(uri))
-            _append(conf, "spark.jars", uri)
-    if library is DELTA:
-        _append(conf, "spark.sql.extensions", _DELTA_EXTENSION)
-        conf.setdefault("spark.sql.catalog.spark_catalog", _DELTA_CATALOG)
-    if library is S3:
-        for key, value in _s3_conf().items():
-            conf.setdefault(f"spark.hadoop.fs.s3a.{key}", value)
+def _reach_jvm() -> None:
+    """The one public call that joins or launches the JVM, and yet starts no SparkContext.
+
+    After it, SparkConf has the properties of spark-submit and spark-defaults.conf.
+    """
+    SparkContext.setSystemProperty("narrspark.driver", "true")
 
 
-def _s3_conf() -> dict[str, str]:
-    """Point Hadoop at the endpoint that pyarrow and delta-rs take from the environment."""
-    endpoint = os.environ.get("AWS_ENDPOINT_URL")
-    if not endpoint:
-        return {}
-    region = os.environ.get("AWS_REGION", "us-east-1")
-    return {"endpoint": endpoint, "endpoint.region": region, "path.style.access": "true"}
+def _stop(spark: SparkSession) -> None:
+    with suppress(Py4JError, OSError):  # the JVM may be what failed
+        spark.stop()
 
 
-def _append(conf: dict[str, str], key: str, value: str) -> None:
-    present = [item for item in conf.get(key, "").split(",") if item]
-    conf[key] = ",".join(dict.fromkeys([*present, value]))
+@contextmanager
+def _output_to(descriptor: int) -> Iterator[None]:
+    sys.stdout.flush()
+    with ExitStack() as undo:
+        for stream in (1, 2):
+            kept = os.dup(stream)
+            undo.callback(os.close, kept)
+            undo.callback(os.dup2, kept, stream)
+            os.dup2(descriptor, stream)
+        yield
+
+
+@contextmanager
+def _restoring_variables() -> Iterator[None]:
+    before = {name: os.environ[name] for name in _VARIABLES if name in os.environ}
+    try:
+        yield
+    finally:
+        for name in _VARIABLES:
+            os.environ.pop(name, None)
+        os.environ.update(before)

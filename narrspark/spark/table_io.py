@@ -1,15 +1,19 @@
 """Rows and warehouse tables as DataFrames."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import pyarrow as pa
+import pyarrow.dataset as ds
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.pandas.types import from_arrow_schema
 
 from narrspark.warehouse.reader import Snapshot
 from narrspark.warehouse.rows import Row
 from narrspark.warehouse.tables import TABLES
+
+_FOR_HADOOP = re.compile(r"((hdfs|viewfs)://[^/]*)?/[^][{}*?\\:]*")
+_BATCH_ROWS, _BINARY_BATCH_ROWS = 4096, 16
 
 
 def frame(spark: SparkSession, schema: pa.Schema, rows: Sequence[Row]) -> DataFrame:
@@ -18,17 +22,29 @@ def frame(spark: SparkSession, schema: pa.Schema, rows: Sequence[Row]) -> DataFr
 
 
 def read_table(spark: SparkSession, snapshot: Snapshot, name: str) -> DataFrame:
-    """From the snapshot's own list of files, which needs none of Delta's jars."""
+    """From the snapshot's own list of files, which needs none of Delta's jars.
+
+    Hadoop reads disks and HDFS. Object stores are read as a job reads them, so that they need no
+    connector and no second set of credentials. So are paths that Hadoop would take for patterns.
+    """
     schema, files = TABLES[name].schema, snapshot.files(name)
     if not files:
         return frame(spark, schema, [])
-    folder = _hadoop_path(f"{snapshot.location}/{name}")
-    # As a glob, a path would trip over any bracket or colon in the warehouse's name.
-    reader = spark.read.option("__globPaths__", "false").schema(from_arrow_schema(schema))
+    if not _FOR_HADOOP.fullmatch(snapshot.location):
+        return _read_with_arrow(spark, snapshot.dataset(name))
+    # With an explicit scheme, since a cluster's default file system may be HDFS.
+    folder = re.sub("^/", "file:///", f"{snapshot.location}/{name}")
+    reader = spark.read.schema(from_arrow_schema(schema))
     return reader.parquet(*(f"{folder}/{file}" for file in files))
 
 
-def _hadoop_path(location: str) -> str:
-    """With an explicit scheme, since a cluster's default file system may be HDFS."""
-    path = re.sub("^s3://", "s3a://", location)
-    return f"file://{path}" if path.startswith("/") else path
+def _read_with_arrow(spark: SparkSession, dataset: ds.FileSystemDataset) -> DataFrame:
+    schema, files = dataset.schema, list(dataset.get_fragments())
+    rows = _BINARY_BATCH_ROWS if pa.binary() in schema.types else _BATCH_ROWS
+
+    def read(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        """Refers to nothing of narrspark's, which executors that only run SQL may lack."""
+        for index in (index for batch in batches for index in batch["id"].to_pylist()):
+            yield from files[index].to_batches(schema, batch_size=rows, batch_readahead=1)
+
+    return spark.range(len(files)).mapInArrow(read, from_arrow_schema(schema))

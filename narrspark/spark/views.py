@@ -14,7 +14,7 @@ from narrspark.warehouse.views import JOINED_VIEWS, VIEWS
 def register_views(spark: SparkSession, warehouse: str | PathLike[str]) -> None:
     """Make a temporary view of each table and each usual join, all as of one commit.
 
-    Call it again to see later commits. A Delta warehouse needs a session with Delta's jars.
+    Call it again to see later commits.
     """
     register_named(spark, open_warehouse(warehouse), VIEWS)
 

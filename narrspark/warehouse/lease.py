@@ -8,7 +8,6 @@ import json
 import os
 import socket
 import threading
-import time
 import uuid
 from contextlib import suppress
 from pathlib import Path
@@ -35,9 +34,12 @@ class Lease:
     def __enter__(self) -> "Lease":
         self._announce()
         try:
-            for entry in list_folder(self._folder):
-                if entry.base_name.endswith(".json") and entry.base_name != self._name:
-                    self._displace(entry)
+            leases = [e for e in list_folder(self._folder) if e.base_name.endswith(".json")]
+            # The newest is as good as the store's own clock, which this machine's may not match.
+            now_ns = max((entry.mtime_ns for entry in leases), default=0)
+            for entry in leases:
+                if entry.base_name != self._name:
+                    self._displace(entry, (now_ns - entry.mtime_ns) / 1e9)
         except BaseException:
             self._delete(self._name)
             raise
@@ -74,7 +76,7 @@ class Lease:
                 self.check()
                 self._announce()
 
-    def _displace(self, entry: FileInfo) -> None:
+    def _displace(self, entry: FileInfo, age_seconds: float) -> None:
         content = read_file(f"{self._folder}/{entry.base_name}")
         if content is None:
             return
@@ -83,7 +85,7 @@ class Lease:
             alive = _is_running(holder["pid"], holder["started"])
             advice = "wait for it to end"
         else:
-            alive = time.time() - entry.mtime_ns / 1e9 < EXPIRY_SECONDS
+            alive = age_seconds < EXPIRY_SECONDS
             advice = f"wait for it to end, or {EXPIRY_SECONDS} seconds if it was killed"
         if alive:
             raise NarrsparkError(

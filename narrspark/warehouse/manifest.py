@@ -1,6 +1,7 @@
 """The file that marks a folder as a warehouse, and says which state of its tables counts."""
 
 import json
+import time
 from dataclasses import asdict, dataclass, field
 from typing import Literal
 
@@ -16,6 +17,7 @@ State = int | list[str]
 
 OWN_FOLDER = "_narrspark"
 _MANIFEST = f"{OWN_FOLDER}/manifest.json"
+_PAUSE_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
@@ -34,28 +36,48 @@ class Manifest:
 
 
 def read_manifest(location: str) -> Manifest | None:
-    """None if `location` holds no warehouse."""
-    path = f"{location}/{_MANIFEST}"
-    try:
-        content = read_file(path)
-        if content is None:
-            if _has_tables(location):
-                raise NarrsparkError(
-                    f"{location} is damaged: it has a warehouse's tables, but {_MANIFEST} is "
-                    "missing. Restore it from a copy, or write a new warehouse"
-                )
-            return None
-        values = json.loads(content)
-        if values["format_version"] > FORMAT_VERSION:
-            raise NarrsparkError(
-                f"{location} has format version {values['format_version']}, but this narrspark "
-                f"reads up to version {FORMAT_VERSION}; upgrade narrspark"
-            )
-        return Manifest(**values)
-    except OSError as error:
-        raise NarrsparkError(f"cannot read {path}: {error}") from error
-    except (ValueError, KeyError, TypeError) as error:
-        raise NarrsparkError(f"{path} is damaged ({error}); restore it from a copy") from error
+    """None if `location` holds no warehouse.
+
+    An object store can give a file that is being replaced at its old length, and HDFS can give
+    none. So only a fault that shows twice running, on the same bytes, is damage.
+    """
+    path, seen = f"{location}/{_MANIFEST}", None
+    while True:
+        content = None
+        try:
+            content = read_file(path)
+            return _parsed(location, content)
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            if isinstance(error, NarrsparkError):
+                raise
+            if seen == (seen := (content, type(error))):
+                raise _fault(location, error) from error
+        time.sleep(_PAUSE_SECONDS)
+
+
+def _parsed(location: str, content: bytes | None) -> Manifest | None:
+    if content is None:
+        if _has_tables(location):
+            raise FileNotFoundError
+        return None
+    values = json.loads(content)
+    if values["format_version"] > FORMAT_VERSION:
+        raise NarrsparkError(
+            f"{location} has format version {values['format_version']}, but this narrspark "
+            f"reads up to version {FORMAT_VERSION}; upgrade narrspark"
+        )
+    return Manifest(**values)
+
+
+def _fault(location: str, error: Exception) -> NarrsparkError:
+    if isinstance(error, FileNotFoundError):
+        return NarrsparkError(
+            f"{location} is damaged: it has a warehouse's tables, but {_MANIFEST} is missing. "
+            "Restore it from a copy, or write a new warehouse"
+        )
+    if isinstance(error, OSError):
+        return NarrsparkError(f"cannot read {location}/{_MANIFEST}: {error}")
+    return NarrsparkError(f"{location}/{_MANIFEST} is damaged ({error}); restore it from a copy")
 
 
 def _has_tables(location: str) -> bool:

@@ -1,7 +1,6 @@
 """What differs between a Delta table and a folder of Parquet files, behind one interface."""
 
 import json
-import os
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Sequence
@@ -16,7 +15,7 @@ import pyarrow.parquet as pq
 from pyarrow.fs import FileType
 
 from narrspark.errors import NarrsparkError
-from narrspark.locations import is_remote, list_folder, locate, write_file
+from narrspark.locations import delta_options, is_remote, list_folder, locate, write_file
 from narrspark.warehouse.data_files import DataFile
 from narrspark.warehouse.manifest import State, TableFormat
 from narrspark.warehouse.tables import Table
@@ -68,7 +67,8 @@ class DeltaStorage(Storage):
         from deltalake import DeltaTable
 
         with self._explained():
-            DeltaTable.create(self._uri(), self.table.schema, storage_options=_storage_options())
+            options = delta_options(self.location)
+            DeltaTable.create(self._uri(), self.table.schema, storage_options=options)
 
     def state(self) -> State | None:
         names = (entry.base_name for entry in list_folder(f"{self.location}/_delta_log"))
@@ -134,7 +134,7 @@ class DeltaStorage(Storage):
     def _open(self, version: int | None = None) -> "DeltaTable":
         from deltalake import DeltaTable
 
-        return DeltaTable(self._uri(), version=version, storage_options=_storage_options())
+        return DeltaTable(self._uri(), version, storage_options=delta_options(self.location))
 
     def _uri(self) -> str:
         return self.location if is_remote(self.location) else Path(self.location).as_uri()
@@ -145,7 +145,7 @@ class DeltaStorage(Storage):
 
         try:
             yield
-        except DeltaError as error:
+        except (DeltaError, OSError) as error:
             raise NarrsparkError(f"{self.location}: {error}") from error
 
 
@@ -195,9 +195,3 @@ def storage(warehouse: str, table_format: TableFormat, table: Table) -> Storage:
 
 def _is_part(name: str) -> bool:
     return name.startswith("part-") and name.endswith(".parquet")
-
-
-def _storage_options() -> dict[str, str]:
-    """delta-rs reads the AWS variables itself, but wants leave to use a plain-HTTP endpoint."""
-    plain_http = os.environ.get("AWS_ENDPOINT_URL", "").startswith("http://")
-    return {"allow_http": "true"} if plain_http else {}
