@@ -128,7 +128,7 @@ def orchard(**options):
         ],
     ]
     second = [
-        [Moment(4, 0, "dialogue", "Li", "Who sold it?", 1_000, 2_000)],
+        [Moment(4, 0, "dialogue", "Li", "Who sold it?", 1_000, 5_000)],
         [Moment(30, 1, "description", None, "Rain falls.", 5_000, 6_000, time_estimated=True)],
     ]
     links = [(0, 0, 0.6, "Li: Who sold it?"), (1, 1, 0.5, "Rain falls.")]

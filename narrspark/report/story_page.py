@@ -103,18 +103,14 @@ class StoryPage:
         return [lines_html(lines[i], links[i]) for i in range(len(self.story.scenes))]
 
     def time(self, milliseconds: int | None) -> str:
-        """As 4:07, or ~4:07 where no subtitle gives it."""
+        """A start, as 4:07, or ~4:07 where no subtitle gives it."""
         if milliseconds is None:
             return ""
-        return ("~" if milliseconds in self.estimated_times else "") + clock(milliseconds)
+        return ("~" if milliseconds in self.estimated_starts else "") + clock(milliseconds)
 
     @cached_property
-    def estimated_times(self) -> set[int | None]:
-        estimated, exact = set[int | None](), set[int | None]()
-        for line in self.story.lines:
-            times = estimated if line.get("time_estimated") else exact
-            times.update((line["start_ms"], line["end_ms"]))
-        return estimated - exact - {None}
+    def estimated_starts(self) -> set[int]:
+        return {line["start_ms"] for line in self.story.lines if line.get("time_estimated")}
 
 
 def _by_scene(rows: list[Row]) -> defaultdict[int, list[Row]]:
