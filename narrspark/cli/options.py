@@ -37,6 +37,16 @@ def add_job_arguments(
     parser.add_argument(
         "--format", choices=("delta", "parquet"), help="of a new warehouse (default: delta)"
     )
+    add_settings(parser)
+    parser.add_argument(
+        "--strict",
+        action="store_true",
+        help="exit with 1 on any rejection, or missing summary or answer",
+    )
+    add_spark_arguments(parser)
+
+
+def add_settings(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--config", metavar="FILE.toml", help="settings that change the preset")
     parser.add_argument(
         "--set",
@@ -46,12 +56,6 @@ def add_job_arguments(
         default=[],
         help="one setting, over the preset and the file; may be repeated",
     )
-    parser.add_argument(
-        "--strict",
-        action="store_true",
-        help="exit with 1 on any rejection, or missing summary or answer",
-    )
-    add_spark_arguments(parser)
 
 
 def add_dry_run(parser: argparse.ArgumentParser) -> None:

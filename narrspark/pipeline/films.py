@@ -17,13 +17,16 @@ from narrspark.warehouse.rows import Row, Rows, film_text_rows
 from narrspark.warehouse.stories import among
 from narrspark.warehouse.tables import MOVIES, film_owner
 
+_Digest = tuple[str, dict[str, str | None]]
+"""A hash of a film's files, and their paths: only the worker that opens an archive knows those."""
+
 
 def film_titles(sources: Sequence[FilmSource]) -> list[Title[FilmSource]]:
     return [Title(source.movie_id, source.path, source) for source in sources]
 
 
-def film_story(source: FilmSource, settings: AlignSettings, **head: str) -> Story:
-    known = {"movie_id": source.movie_id, "title": source.title, **film_paths(source), **head}
+def film_story(source: FilmSource, settings: AlignSettings, **head: str | None) -> Story:
+    known = {"movie_id": source.movie_id, "title": source.title, **head}
     return Story(known, source.path, partial(_load, source, settings), settings)
 
 
@@ -39,7 +42,7 @@ class FilmPlan:
 
     def check(self, titles: Sequence[Title[FilmSource]]) -> tuple[Outcome, list[Title[Story]]]:
         job, outcome = self._job, Outcome()
-        digests: dict[str, str] = {}
+        digests: dict[str, _Digest] = {}
         task = partial(_digests, self._settings.limits)
         sources = [title.work for title in titles]
         for found, failed in job.map(task, sources, f"check {label_of(titles, 'films')}"):
@@ -51,8 +54,9 @@ class FilmPlan:
         }
         changed, unchanged = [], []
         for title in (title for title in titles if title.title_id in digests):
-            key = work_key(self._method, digests[title.title_id])
-            story = film_story(title.work, self._settings, work_key=key, run_id=job.run_id)
+            digest, paths = digests[title.title_id]
+            key = work_key(self._method, digest)
+            story = film_story(title.work, self._settings, **paths, work_key=key, run_id=job.run_id)
             row = stored.get(title.title_id)
             if row and row["work_key"] == key:
                 unchanged.append(row)
@@ -84,13 +88,13 @@ def _may_replace(stored: Row, story: Story, outcome: Outcome) -> bool:
 
 def _digests(
     limits: Limits, sources: Sequence[FilmSource], _: Device
-) -> tuple[dict[str, str], Outcome]:
+) -> tuple[dict[str, _Digest], Outcome]:
+    def digest(source: FilmSource) -> _Digest:
+        return film_digest(source, limits), film_paths(source, limits)
+
     failed = Outcome()
-    found = {
-        s.movie_id: failed.attempt(partial(film_digest, s, limits), s.movie_id, s.path)
-        for s in sources
-    }
-    return {movie_id: digest for movie_id, digest in found.items() if digest}, failed
+    found = {s.movie_id: failed.attempt(partial(digest, s), s.movie_id, s.path) for s in sources}
+    return {movie_id: one for movie_id, one in found.items() if one}, failed
 
 
 def _load(source: FilmSource, settings: AlignSettings) -> tuple[Film, Rows]:

@@ -159,9 +159,9 @@ class SeriesPlan:
                 EpisodeText(source, outline, stored, episode.stored_row, kept)
             )
             outcome.rejections += _faults(episode, now, kept=kept)
-            outcome.notices += (
-                f"warning: {source.series_id}: {w}" for w in source.warnings if source.files
-            )
+            if source.files and not kept:
+                told = (w for w in now.warnings if not w.endswith(tuple(now.unused.values())))
+                outcome.notices += (f"warning: {name}: {warning}" for warning in told)
         outcome.rejections += (stray for title in titles for stray in title.work[0].rejections)
         return texts
 

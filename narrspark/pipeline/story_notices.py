@@ -7,18 +7,20 @@ from narrspark.pipeline.job import Job
 from narrspark.pipeline.outcome import Outcome
 from narrspark.warehouse.rows import Row
 from narrspark.warehouse.stories import among
-from narrspark.warehouse.tables import CORRECTIONS, owner_of
+from narrspark.warehouse.tables import CORRECTIONS, FILM, owner_of, tables_of
 
 
 def note_head(head: Row, outcome: Outcome) -> None:
-    """The reader's warnings are only counted: the aligner's say that the links are in doubt."""
-    name = _name(owner_of(head))
+    """The aligner's warnings say that the links are in doubt; the reader's are only notes."""
+    name, from_reader = _name(owner_of(head)), head["reader_warnings"] or ()
+    if tables_of(head) is FILM:  # an episode's were given when it was read
+        outcome.notices += (f"note: {name}: {warning}" for warning in from_reader)
     if not head["sentence_count"]:
         outcome.counts["without_summary"] += 1
         outcome.notices.append(f"note: {name} has no summary, so it is stored without links")
     elif head["warnings"]:
         outcome.counts["with_warnings"] += 1
-        own = (w for w in head["warnings"] if w not in (head["reader_warnings"] or ()))
+        own = (warning for warning in head["warnings"] if warning not in from_reader)
         outcome.notices += (f"warning: {name}: {warning}" for warning in own)
     note_answer(name, head["llm_status"], outcome)
 
