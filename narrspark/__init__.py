@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from narrspark.recap.series import recap_series
     from narrspark.sql.local import read_table
 
+__version__ = "0.2.0"
 __all__ = [
     "Alignment",
     "Element",

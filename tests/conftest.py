@@ -1,6 +1,8 @@
 import os
+import pickle
 import shutil
 import sys
+from contextlib import nullcontext
 from importlib.resources import files
 from pathlib import Path
 
@@ -8,6 +10,7 @@ import pytest
 from hypothesis import settings
 
 from narrspark.cli.main import main
+from narrspark.encoders.devices import Device
 
 ROOT = Path(__file__).parents[1]
 SAMPLE = Path(str(files("narrspark") / "sample"))
@@ -28,16 +31,36 @@ def data():
 @pytest.fixture(scope="session")
 def spark():
     """One local session, which commands with `--engine spark` pick up."""
+    from narrspark.spark.jars import DELTA
     from narrspark.spark.session import spark_session
 
     conf = {"spark.master": "local[2]", "spark.executorEnv.PYTHONPATH": str(ROOT)}
-    with spark_session(conf=conf) as session:
+    with spark_session([DELTA], conf=conf) as session:
         yield session
 
 
+class InProcess:
+    """An engine that spares a test the start of workers, and their loading of models."""
+
+    cores = 2
+
+    def versions(self):
+        return {}
+
+    def map(self, task, parts, *, label):
+        task, parts = pickle.loads(pickle.dumps((task, parts)))
+        return pickle.loads(pickle.dumps([task(part, Device(threads=1)) for part in parts]))
+
+
 @pytest.fixture
-def cli(capsys):
-    """Run a narrspark command in this process; gives (status, stdout, stderr)."""
+def cli(capsys, monkeypatch, request):
+    """Run a narrspark command in this process; gives (status, stdout, stderr).
+
+    The local engine has real workers only in tests marked `workers`.
+    """
+    if not request.node.get_closest_marker("workers"):
+        monkeypatch.setattr("narrspark.pipeline.local.warm_up", lambda _: None)
+        monkeypatch.setattr("narrspark.cli.jobs.local_engine", lambda _: nullcontext(InProcess()))
 
     def run(*arguments):
         capsys.readouterr()

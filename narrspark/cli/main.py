@@ -10,13 +10,13 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from importlib.metadata import version
 
+from narrspark import __version__
 from narrspark.errors import NarrsparkError, UsageError
 
 COMMANDS = (
     "demo", "align", "embed", "recap", "sql", "parse", "evaluate",
-    "report", "search", "export", "import", "remove", "doctor",
+    "report", "search", "export", "import", "remove", "fetch", "doctor",
 )  # fmt: skip
 
 
@@ -26,7 +26,7 @@ def build_parser() -> argparse.ArgumentParser:
         description="Align screenplays with plot summaries, and pick recaps for series.",
         epilog="example: narrspark demo",
     )
-    parser.add_argument("--version", action="version", version=version("narrspark"))
+    parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name in COMMANDS:
         module = import_module(f"narrspark.cli.{name}{'_' * keyword.iskeyword(name)}")

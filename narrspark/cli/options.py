@@ -13,9 +13,11 @@ def add_spark_arguments(parser: argparse.ArgumentParser) -> None:
         "--engine",
         choices=("auto", "local", "spark"),
         default="auto",
-        help="auto: Spark under spark-submit or with --master or --conf; else local, without Java",
+        help="auto: Spark under spark-submit, $SPARK_REMOTE, --master or --conf; else local",
     )
-    parser.add_argument("--master", metavar="URL", help="Spark's master (default: local[*])")
+    parser.add_argument(
+        "--master", metavar="URL", help="Spark's master, or sc://HOST for Spark Connect"
+    )
     parser.add_argument(
         "--conf",
         metavar="KEY=VALUE",
@@ -83,7 +85,7 @@ def chosen_engine(args: argparse.Namespace) -> Literal["local", "spark"]:
         if spark_conf(args):
             raise UsageError("--master and --conf are Spark's; drop them, or --engine local")
         return "local"
-    submitted = "PYSPARK_GATEWAY_PORT" in os.environ
+    submitted = "PYSPARK_GATEWAY_PORT" in os.environ or os.environ.get("SPARK_REMOTE")
     return "spark" if args.engine == "spark" or submitted or spark_conf(args) else "local"
 
 

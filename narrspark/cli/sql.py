@@ -95,7 +95,7 @@ class _Engines:
         from narrspark.spark.session import libraries_for, spark_session
 
         if self.spark is None:
-            libraries = libraries_for(snapshot.location, snapshot.format)
+            libraries = libraries_for(self.args.query, snapshot.format)
             # Spark would otherwise expand ${...}, even inside quotes.
             conf = {"spark.sql.variable.substitute": "false", **spark_conf(self.args)}
             session = spark_session(libraries, conf=conf, verbose=self.args.verbose)

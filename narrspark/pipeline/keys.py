@@ -11,6 +11,7 @@ from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 from typing import TYPE_CHECKING
 
+from narrspark import __version__
 from narrspark.encoders.models import fingerprint
 from narrspark.encoders.settings import EncoderSettings
 from narrspark.errors import UsageError
@@ -44,7 +45,7 @@ ALIGN = Stage("align", 1, _WORD_LIBRARIES)
 RECAP = Stage("recap", 1, _WORD_LIBRARIES)
 STAGES = (READ_FILM, READ_EPISODE, EMBED, ALIGN, RECAP)
 
-_RECORDED_PACKAGES = ("narrspark", "sentence-transformers", "torch", "onnxruntime", "highspy")
+_RECORDED_PACKAGES = ("sentence-transformers", "torch", "onnxruntime", "highspy")
 
 
 def work_key(*parts: str) -> str:
@@ -76,7 +77,8 @@ def encoder_key(encoder: EncoderSettings) -> str:
 
 def recorded_versions() -> dict[str, str]:
     code = work_key(*(stage.key() for stage in STAGES))[:12]
-    return {"code": code, **{name: _installed(name) for name in _RECORDED_PACKAGES}}
+    installed = {name: _installed(name) for name in _RECORDED_PACKAGES}
+    return {"code": code, "narrspark": __version__, **installed}
 
 
 @cache

@@ -17,7 +17,7 @@ import pyarrow.compute as pc
 from pyarrow.fs import FileType
 
 from narrspark.errors import NarrsparkError, UsageError
-from narrspark.locations import absolute, list_folder, locate
+from narrspark.locations import absolute, delete_folder, list_folder, locate, make_folder, move_file
 from narrspark.warehouse.data_files import DataFile, StoredRows, row_keys
 from narrspark.warehouse.lease import Lease
 from narrspark.warehouse.manifest import (
@@ -92,9 +92,8 @@ class Writer:
         self, name: str, state: State, added: Sequence[DataFile], removed: Collection[str]
     ) -> State:
         table = self._storage(name)
-        filesystem, staging = locate(self.staging)
         for file in added:
-            filesystem.move(f"{staging}/{file.name}", locate(f"{table.location}/{file.name}")[1])
+            move_file(f"{self.staging}/{file.name}", f"{table.location}/{file.name}")
         if self._manifest.format_version < FORMAT_VERSION:
             state = table.widen(state)
         return table.change(state, added, removed) if added or removed else state
@@ -125,11 +124,9 @@ class Writer:
     def clear_staging(self, *, for_good: bool = False) -> None:
         """Delete this run's uncommitted files, and those of any run that was cut short."""
         self._lease.check()
-        filesystem, path = locate(self.staging.rpartition("/")[0])
-        with suppress(FileNotFoundError):
-            filesystem.delete_dir(path)
+        delete_folder(self.staging.rpartition("/")[0])
         if not for_good:
-            filesystem.create_dir(locate(self.staging)[1])
+            make_folder(self.staging)
 
     def _settle(self) -> None:
         self._lease.check()

@@ -15,6 +15,8 @@ from narrspark.pipeline.job import Job
 from tests.conftest import ROOT, SAMPLE
 from tests.warehouses import last_counts, results, table
 
+pytestmark = pytest.mark.workers
+
 TITLES = ("title-a", "title-b", "title-c")
 
 

@@ -37,6 +37,7 @@ def add_sentence(film, sentence):
     summary.write_text(f"{summary.read_text()}\n\n{sentence}\n")
 
 
+@pytest.mark.workers
 @pytest.mark.parametrize(("preset", "partitions"), [("default", 1), ("default", 3), ("paper", 2)])
 def test_links_equal_align_films(cli, films, tmp_path, preset, partitions):
     options = ("--preset", preset, "--set", f"run.partitions={partitions}", *PARQUET)

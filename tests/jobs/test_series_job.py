@@ -3,8 +3,8 @@ from dataclasses import asdict
 import numpy as np
 import pytest
 
-from narrspark.pipeline.local import LocalEngine
 from narrspark.recap.series import recap_series
+from tests.conftest import InProcess
 from tests.series_files import SAMPLE_SERIES, copy_sample, write_series
 from tests.warehouses import last_counts, results, table
 
@@ -188,12 +188,12 @@ def test_a_recap_leaves_the_scenes_that_links_point_into(recap, warehouse, tmp_p
 
 @pytest.mark.parametrize("partitions", [1, 3])
 def test_run_partitions_holds_for_every_stage(cli, warehouse, monkeypatch, partitions):
-    sizes, real_map = {}, LocalEngine.map
+    sizes, real_map = {}, InProcess.map
 
     def counted_map(engine, task, parts, *, label):
         sizes[label.split()[0]] = len(parts)
         return real_map(engine, task, parts, label=label)
 
-    monkeypatch.setattr(LocalEngine, "map", counted_map)
+    monkeypatch.setattr(InProcess, "map", counted_map)
     cli("recap", SAMPLE_SERIES, "--out", warehouse, "--set", f"run.partitions={partitions}")
     assert sizes == {"check": partitions, "read": partitions, "brief": 1, "recap": partitions}

@@ -17,12 +17,11 @@ import pytest
 
 from narrspark.alignment.settings import PRESETS
 from narrspark.cli.main import main
-from narrspark.encoders.devices import CPU
 from narrspark.encoders.sentences import encode, unit_rows
 from narrspark.encoders.settings import EncoderSettings
 from narrspark.pipeline import keys
 from narrspark.text.tokens import words
-from tests.conftest import ROOT, SAMPLE
+from tests.conftest import ROOT, SAMPLE, InProcess
 from tests.warehouses import results
 
 RECORD = ROOT / "tests/fixtures/stage_outputs.json"
@@ -38,16 +37,6 @@ RUNS = [
     *(("align", f"--preset={name}", "films", "series") for name in ("fast", "default", "paper")),
     *(("recap", f"--set=method={name}", "series") for name in ("learned", "threads", "trem")),
 ]
-
-
-class InProcess:
-    cores = 1
-
-    def versions(self):
-        return {}
-
-    def map(self, task, parts, *, label):
-        return [task(part, CPU) for part in parts]
 
 
 def hashed_words(groups, *_, **__):

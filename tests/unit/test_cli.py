@@ -82,7 +82,7 @@ def test_doctor_says_how_to_mend_each_fault(tmp_path, monkeypatch, capsys):
         monkeypatch.setenv(name, str(tmp_path))
     assert main(["doctor"]) == 1
     out = capsys.readouterr().out
-    assert "FAIL java" in out
+    assert "note java" in out
     assert "mend or unset SPARK_HOME" in out
     assert "doctor --fetch delta" in out
 
