@@ -1,89 +1,153 @@
-"""Recall at 5 of scene search beside BM25, with the gold films' summary sentences as queries.
+"""Search's recall beside BM25, its verdict on absent things, and its cost on many films.
 
-The warehouse holds no links, so a query cannot find itself: scenes are found by their own text.
+Recall is measured without links, so that a query cannot find itself among the summaries.
 """
 
+import argparse
+import json
+import resource
+import subprocess
+import sys
 import tempfile
+import time
+import tomllib
+from pathlib import Path
+from statistics import fmean, median
 
-import numpy as np
 from rank_bm25 import BM25Okapi
 
 from benchmarks.gold_films import data_folder
-from narrspark.alignment.settings import PRESETS
+from narrspark.cli.main import main as command
 from narrspark.evaluation.links import read_gold
-from narrspark.retrieval.ranking import search
+from narrspark.retrieval.searching import search
 from narrspark.text.tokens import stems
 from narrspark.warehouse.reader import open_warehouse
-from tests.stories import aligned, merged
-from tests.warehouses import write_warehouse
+from narrspark.warehouse.stories import stored_episodes, stored_films
+from narrspark.warehouse.tables import TABLES
+from tests.warehouses import table, write_warehouse
 
 TOP = 5
-RESAMPLES = 2000
+QUERIES = tomllib.loads(Path(__file__).with_name("search_queries.toml").read_text())
+PRESENT = [text for texts in QUERIES["present"].values() for text in texts]
+FILM_TABLES = ("movies", "scenes", "summary_sentences", "entities", "alignments", "embeddings")
 
 
-def queries(rows, gold):
-    """Yield (movie_id, text, gold scenes) for each sentence that has a gold scene."""
-    for row in rows["summary_sentences"]:
-        movie_id, index = row["movie_id"], row["sentence_index"]
-        scenes = {(movie_id, i) for i, j in gold[movie_id].links if j == index}
-        if scenes:
-            yield movie_id, row["text"], scenes
+def built(folder, name, inputs, *verbs):
+    if not (folder / name).exists():
+        for verb in verbs:
+            command([verb, str(data_folder() / inputs), "--out", str(folder / name)])
+    return folder / name
 
 
-def bm25_ranker(scenes):
-    index = BM25Okapi([stems(scene["text"]) for scene in scenes])
-    keys = [(scene["movie_id"], scene["scene_index"]) for scene in scenes]
-    return lambda text: index.get_top_n(stems(text), keys, TOP)
+def without_links(warehouse, scratch):
+    rows = {name: table(warehouse, name) for name in TABLES if not name.endswith("alignments")}
+    return write_warehouse(scratch / f"{warehouse.name} without links", rows)
 
 
-def search_ranker(snapshot, films):
-    return lambda text: [
-        (hit.movie_id, hit.scene_index) for hit in search(snapshot, text, films=films, limit=TOP)
-    ]
+def film_queries(stories):
+    """(story, sentence, indexes of its true scenes) for each sentence that has any."""
+    gold = read_gold(data_folder() / "labels/gold")
+    for story in stories:
+        for index, sentence in enumerate(story.sentences):
+            if scenes := {i for i, j in gold[story.story_id].links if j == index}:
+                yield story, sentence["text"], scenes
 
 
-def recalls(asked, ranker_of):
-    """The share of each query's gold scenes that are in its top five, by film."""
-    by_film = {}
-    for movie_id, text, scenes in asked:
-        found = scenes.intersection(ranker_of[movie_id](text))
-        by_film.setdefault(movie_id, []).append(len(found) / len(scenes))
-    return by_film
+def episode_queries(stories):
+    for story in stories:
+        path = data_folder() / f"labels/friends/{story.head['episode_id']}.json"
+        middles = [(scene["start_line"] + scene["end_line"]) / 2 for scene in story.scenes]
+        for label in json.loads(path.read_text()) if path.exists() else ():
+            spans = label["sure"]
+            if scenes := {i for i, at in enumerate(middles) for a, b in spans if a <= at <= b}:
+                yield story, label["sentence"], scenes
 
 
-def print_comparison(scope, ours, theirs):
-    sums = np.array([(sum(ours[f]), sum(theirs[f]), len(ours[f])) for f in ours])
-    draws = sums[np.random.default_rng(0).integers(len(sums), size=(RESAMPLES, len(sums)))].sum(1)
-    low, high = np.percentile((draws[:, 0] - draws[:, 1]) / draws[:, 2], [2.5, 97.5])
-    found, baseline, count = sums.sum(axis=0)
-    print(
-        f"{scope}: search {found / count:.3f}, BM25 {baseline / count:.3f}, "
-        f"lead {low:+.3f} to {high:+.3f} (95%, resampling films)"
+def print_recall(name, warehouse, stories, queries, *, own_film=False):
+    """A query that is told that nothing matches finds nothing."""
+    keys = [(story.head["title"], i) for story in stories for i in range(len(story.scenes))]
+    bm25 = BM25Okapi([stems(scene["text"]) for story in stories for scene in story.scenes])
+    ours, theirs, told = [], [], []
+    for story, text, indexes in queries:
+        true = {(story.head["title"], index) for index in indexes}
+        hits = search(warehouse, text, films=[story.story_id] * own_film, limit=TOP)
+        ours.append(len(true & {(hit.title, hit.scene_index) for hit in hits}) / len(true))
+        told.append(not hits)
+        if not own_film:
+            theirs.append(len(true & set(bm25.get_top_n(stems(text), keys, TOP))) / len(true))
+    baseline = f", BM25 {fmean(theirs):.3f}" if theirs else ""
+    print(f"{name}: recall at {TOP} {fmean(ours):.3f}{baseline}; told so {sum(told)}/{len(told)}")
+
+
+def print_told(name, warehouse, **queries):
+    counts = (
+        f"{kind} {sum(not search(warehouse, text, limit=1) for text in texts)}/{len(texts)}"
+        for kind, texts in queries.items()
     )
+    print(f"{name}, told that nothing matches:", ", ".join(counts))
 
 
-def compare(rows, gold, folder):
-    asked = list(queries(rows, gold))
-    snapshot = open_warehouse(write_warehouse(folder, rows | {"alignments": []}))
-    print(f"Recall at {TOP}: {len(asked)} queries, {len(rows['scenes'])} scenes")
-    print_comparison(
-        "all films",
-        recalls(asked, dict.fromkeys(gold, search_ranker(snapshot, ()))),
-        recalls(asked, dict.fromkeys(gold, bm25_ranker(rows["scenes"]))),
-    )
-    scenes_of = {film: [s for s in rows["scenes"] if s["movie_id"] == film] for film in gold}
-    print_comparison(
-        "its own film",
-        recalls(asked, {film: search_ranker(snapshot, [film]) for film in gold}),
-        recalls(asked, {film: bm25_ranker(scenes_of[film]) for film in gold}),
-    )
+def quality(folder, scratch):
+    absent = QUERIES["absent_held_out"]
+    for name, verbs in (("aligned", ["align"]), ("embedded", ["align", "embed"])):
+        warehouse = built(folder, name, "films/gold", *verbs)
+        bare, films = without_links(warehouse, scratch), [*stored_films(open_warehouse(warehouse))]
+        print_recall(f"{name} films", bare, films, film_queries(films))
+        print_recall(f"{name}, own film", bare, films, film_queries(films), own_film=True)
+        print_told(f"{name} films", warehouse, absent=absent, present=PRESENT)
+    warehouse = built(folder, "episodes", "series/friends", "align")
+    episodes = list(stored_episodes(open_warehouse(warehouse)))
+    bare = without_links(warehouse, scratch)
+    print_recall(f"{len(episodes)} episodes", bare, episodes, episode_queries(episodes))
+    print_told("episodes", warehouse, absent=absent)
+
+
+def command_seconds(warehouse, text):
+    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    arguments = [sys.executable, "-m", "narrspark", "search", warehouse, text]
+    subprocess.run(arguments, check=True, capture_output=True)
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+
+
+def call_seconds(warehouse, text):
+    start = time.process_time()
+    search(warehouse, text)
+    return time.process_time() - start
+
+
+def speed(folder, scratch, count):
+    """The gold films, under as many ids as it takes."""
+    source = built(folder, "aligned", "films/gold", "align")
+    rows = {name: table(source, name) for name in FILM_TABLES}
+    for size in (10, count):
+        warehouse = scratch / f"{size} films"
+        for first in range(0, size // 10, 10):
+            copies = {
+                name: [
+                    row | {TABLES[name].key: f"{row[TABLES[name].key]} {copy}"}
+                    for copy in range(first, min(first + 10, size // 10))
+                    for row in own
+                ]
+                for name, own in rows.items()
+            }
+            write_warehouse(warehouse, copies, "delta")
+        indexing = call_seconds(warehouse, PRESENT[0])
+        call = median(call_seconds(warehouse, text) for text in PRESENT[::4])
+        whole = median(command_seconds(warehouse, text) for text in PRESENT[:3])
+        print(f"{size} films, CPU s: first {indexing:.1f}, command {whole:.2f}, call {call:.3f}")
 
 
 def main():
-    data = data_folder()
-    rows = merged(*aligned(data / "films/gold", PRESETS["default"]))
-    with tempfile.TemporaryDirectory() as folder:
-        compare(rows, read_gold(data / "labels/gold"), folder)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--speed", metavar="FILMS", type=int, help="time queries instead")
+    parser.add_argument("--keep", metavar="FOLDER", type=Path, help="reuse warehouses from here")
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        if args.speed:
+            speed(args.keep or scratch, scratch, args.speed)
+        else:
+            quality(args.keep or scratch, scratch)
 
 
 if __name__ == "__main__":

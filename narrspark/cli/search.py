@@ -12,9 +12,9 @@ from narrspark.errors import UsageError
 from narrspark.output.cells import printable
 
 if TYPE_CHECKING:
-    from narrspark.retrieval.ranking import Hit
+    from narrspark.retrieval.searching import Hit
 
-HELP = "Find scenes by meaning, across the collection."
+HELP = "Find scenes by meaning, across films and episodes."
 EXAMPLE = 'narrspark search wh "two people fall in love" --limit 5'
 
 _INDENT = " " * 6
@@ -29,33 +29,49 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--film", metavar="NAME", action="append", help="only this id or title; may be repeated"
     )
+    parser.add_argument(
+        "--series", metavar="NAME", action="append", help="only this series; may be repeated"
+    )
     parser.add_argument("--character", metavar="NAME", help="only scenes in which NAME speaks")
     parser.add_argument("--limit", metavar="N", type=int, default=10, help="default: 10")
+    parser.add_argument(
+        "--weak", action="store_true", help="list the nearest scenes even if none matches well"
+    )
     parser.add_argument("--output", choices=("table", "jsonl"), default="table")
 
 
 def run(args: argparse.Namespace) -> int:
-    from narrspark.retrieval.ranking import search
-    from narrspark.warehouse.reader import open_warehouse
+    from narrspark.retrieval.searching import search
 
     if args.limit < 1:
         raise UsageError("--limit must be at least 1")
     hits = search(
-        open_warehouse(args.warehouse),
+        args.warehouse,
         args.text,
         films=args.film or (),
+        series=args.series or (),
         character=args.character,
         limit=args.limit,
+        weak=True,
     )
     if not hits:
         print("No scene matches.", file=sys.stderr)
+    elif hits[0].weak:
+        advice = "These are the nearest." if args.weak else "--weak lists the nearest."
+        print(f"No scene matches well. {advice}", file=sys.stderr)
     for hit in hits:
-        print(json.dumps(asdict(hit)) if args.output == "jsonl" else _entry(hit))
+        if args.weak or not hit.weak:
+            print(json.dumps(asdict(hit)) if args.output == "jsonl" else _entry(hit))
     return 0
 
 
 def _entry(hit: "Hit") -> str:
-    place = f"{hit.movie_id}, scene {hit.scene_index}, lines {hit.start_line}-{hit.end_line}"
+    from narrspark.warehouse.series import clock
+
+    story = hit.movie_id or f"{hit.series_id} {hit.episode_id}"
+    place = f"{story}, scene {hit.scene_index}, lines {hit.start_line}-{hit.end_line}"
+    if hit.start_ms is not None and hit.end_ms is not None:
+        place += f", {clock(hit.start_ms)}-{clock(hit.end_ms)}"
     texts = [f"Summary: {sentence}" for sentence in hit.sentences[:1]]
     texts.append(f"Script:  {hit.excerpt.removeprefix(hit.heading or '').strip()}")
     first = printable(f"{hit.score:.2f}  {place}  {hit.heading or ''}").rstrip()

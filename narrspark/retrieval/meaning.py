@@ -1,103 +1,105 @@
 """How close scenes and sentences are to a query, by the cosine of their embeddings."""
 
+import hashlib
 import logging
-from collections.abc import Iterator
+import math
+import sqlite3
+from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
-import pyarrow.dataset as ds
 
-from narrspark.alignment.passages import Excerpt, excerpts
-from narrspark.encoders.sentences import Vectors, encode
+from narrspark.alignment.passages import Passage, split_passages
+from narrspark.encoders.models import fingerprint
+from narrspark.encoders.sentences import Vectors, encode, encode_groups, unit_rows
 from narrspark.encoders.settings import EncoderSettings
 from narrspark.errors import NarrsparkError
 from narrspark.records import Element, Scene
-from narrspark.retrieval.scope import Key, Scope
+from narrspark.retrieval.entries import Packed, SceneEntry, pack
 from narrspark.text.tokens import stems
-from narrspark.warehouse.reader import Snapshot
-from narrspark.warehouse.rows import Row
-from narrspark.warehouse.tables import film_owner
 
+_PASSAGES_A_SCENE = 4
 _LOG = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Closeness:
-    """Scores of scenes by their own text, and of summary sentences. What is absent scores 0."""
+    """The score of a scene by its own text, and of each of its aligned sentences."""
 
-    scenes: dict[Key, float]
-    sentences: dict[Key, float]
-
-
-class Query:
-    """A text, and its vector from each model that is asked for. A model is tried once."""
-
-    def __init__(self, text: str) -> None:
-        self.text = text
-        self._vectors: dict[str, Vectors | None] = {}
-
-    def vector(self, encoder: EncoderSettings) -> Vectors | None:
-        if encoder.model not in self._vectors:
-            try:
-                self._vectors[encoder.model] = encode([self.text], encoder)[0]
-            except NarrsparkError as error:
-                _LOG.warning("Searching without %s: %s", encoder.model, error)
-                self._vectors[encoder.model] = None
-        return self._vectors[encoder.model]
+    own: float
+    sentences: Sequence[float]
 
 
-def stored_closeness(
-    snapshot: Snapshot, scope: Scope, query: Query
-) -> Iterator[tuple[str, EncoderSettings, Closeness]]:
-    """(movie_id, encoder, cosines) for each film whose stored vectors can be used."""
-    movies = {film_owner(movie_id): movie for movie_id, movie in scope.movies.items()}
-    for row in snapshot.rows("embeddings", filter=ds.field("owner").isin(list(movies))):
-        movie = movies[row["owner"]]
-        if not _fits(row["scene_indexes"], movie):
-            continue
-        encoder = EncoderSettings.model_validate_json(row["encoder"])
-        vectors = np.frombuffer(row["vectors"], "<f4").reshape(len(row["scene_indexes"]), -1)
-        target = query.vector(encoder)
-        if target is not None and len(target) == vectors.shape[1]:
-            cosines = (vectors @ target).tolist()
-            yield movie["movie_id"], encoder, _by_unit(cosines, row["scene_indexes"], movie)
+def query_vector(text: str, encoder: EncoderSettings) -> Vectors | None:
+    try:
+        return encode([text], encoder, queries=[True])[0]
+    except NarrsparkError as error:
+        _LOG.warning("Searching without %s: %s", encoder.model, error)
+        return None
 
 
-def _fits(scene_indexes: list[int | None], movie: Row) -> bool:
-    """`narrspark embed` may have stored vectors for a newer draft than the tables hold."""
-    last = max((index for index in scene_indexes if index is not None), default=-1)
-    return bool(0 <= last < movie["scene_count"])
+def stored_closeness(scene: SceneEntry, target: Vectors | None) -> Closeness:
+    """What has no vector scores 0."""
+    blank = Closeness(0, [0] * len(scene.sentences))
+    if target is None or not len(scene.vectors):
+        return blank
+    found = _closeness(scene.vectors, scene.passage_count, target)
+    return Closeness(found.own, found.sentences or blank.sentences)
 
 
-def _by_unit(cosines: list[float], scene_indexes: list[int | None], movie: Row) -> Closeness:
-    """A scene scores its best passage. The passages of no scene open with the summary."""
-    movie_id = movie["movie_id"]
-    scenes: dict[Key, float] = {}
-    summary = []
-    for index, cosine in zip(scene_indexes, cosines, strict=True):
-        if index is None:
-            summary.append(cosine)
-        else:
-            scenes[movie_id, index] = max(cosine, scenes.get((movie_id, index), 0))
-    sentences = enumerate(summary[: movie["sentence_count"]])
-    return Closeness(scenes, {(movie_id, index): cosine for index, cosine in sentences})
+def fresh_closeness(
+    scenes: Sequence[SceneEntry], text: str, target: Vectors, encoder: EncoderSettings, folder: Path
+) -> list[Closeness]:
+    """Encodes each scene's likeliest passages and its sentences, unless `folder` has them."""
+    from narrspark.alignment.story import condensed
+
+    own = [
+        [condensed(part) for part in likely_passages(scene.row["text"], text)[:_PASSAGES_A_SCENE]]
+        for scene in scenes
+    ]
+    groups = [
+        [*passages, *(sentence for sentence, _, _ in scene.sentences)]
+        for passages, scene in zip(own, scenes, strict=True)
+    ]
+    vectors = _remembered({text for group in groups for text in group}, encoder, folder)
+    return [
+        _closeness(np.stack([vectors[text] for text in group]), len(passages), target)
+        for group, passages in zip(groups, own, strict=True)
+    ]
 
 
-def fresh_cosines(
-    texts: dict[Key, list[str]], target: Vectors, encoder: EncoderSettings
-) -> dict[Key, float]:
-    """The best cosine among each key's texts, which are encoded now."""
-    flat = [(key, text) for key, own in texts.items() for text in own]
-    cosines = encode([text for _, text in flat], encoder) @ target
-    best: dict[Key, float] = {}
-    for (key, _), cosine in zip(flat, cosines.tolist(), strict=True):
-        best[key] = max(cosine, best.get(key, 0))
-    return best
-
-
-def likely_passages(scene_text: str, query: str) -> list[Excerpt]:
+def likely_passages(scene_text: str, query: str) -> list[Passage]:
     """A stored scene in the aligner's passages, those with the most of the query's words first."""
     lines = tuple(Element("action", None, line, 0, 0) for line in scene_text.splitlines())
     terms = set(stems(query))
-    passages = excerpts([Scene(None, 0, 0, lines)])
+    passages = split_passages([Scene(None, 0, 0, lines)])
     return sorted(passages, key=lambda part: -len(terms.intersection(stems(part.text))))
+
+
+def _closeness(vectors: Packed, passage_count: int, target: Vectors) -> Closeness:
+    """A scene scores halfway between its best passage and the mean of its passages."""
+    rows = unit_rows(vectors.astype(np.float32))
+    cosines, total = (rows @ target).tolist(), rows[:passage_count].sum(axis=0)
+    whole = float(total @ target) / (math.sqrt(total @ total) or 1)
+    best = max(cosines[:passage_count], default=0)
+    return Closeness(max(0, (best + whole) / 2), cosines[passage_count:])
+
+
+def _remembered(texts: set[str], encoder: EncoderSettings, folder: Path) -> dict[str, Packed]:
+    """Each text is encoded alone, so that its vector does not depend on earlier searches."""
+    model = encoder.digest() + fingerprint(encoder.model)
+    keys = {hashlib.sha256(f"{model} {text}".encode()).digest(): text for text in texts}
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with closing(sqlite3.connect(folder / "vectors.sqlite", timeout=60)) as store:
+        store.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB)")
+        query = "SELECT key, vector FROM vectors WHERE key = ?"
+        known = dict(row for key in keys for row in store.execute(query, [key]))
+        new = {key: [text] for key, text in keys.items() if key not in known}
+        encoded = encode_groups(list(new.values()), encoder, queries=[[False]] * len(new))
+        added = {key: pack(vector).tobytes() for key, vector in zip(new, encoded, strict=True)}
+        with store:
+            store.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", added.items())
+    known |= added
+    return {text: np.frombuffer(known[key], np.int8) for key, text in keys.items()}

@@ -1,212 +1,158 @@
-"""Scenes ranked by meaning and wording, through their own text and their aligned sentences."""
+"""Scenes ranked by meaning and wording, through their own text and their aligned sentences.
 
-import heapq
+The index proposes a few hundred scenes, by BM25 and by the signs of their vectors. Only those are
+scored, with statistics of the titles searched, so no score depends on the index's history.
+"""
+
 import logging
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-import pyarrow.dataset as ds
+import numpy as np
 
-from narrspark.alignment.story import condensed
+from narrspark.encoders.sentences import Vectors
 from narrspark.encoders.settings import EncoderSettings
-from narrspark.errors import UsageError
-from narrspark.retrieval.meaning import (
-    Closeness,
-    Query,
-    fresh_cosines,
-    likely_passages,
-    stored_closeness,
-)
-from narrspark.retrieval.scope import Key, Scope, choose_scope
-from narrspark.retrieval.wording import word_scores
-from narrspark.warehouse.reader import Snapshot
-from narrspark.warehouse.rows import Row
-from narrspark.warehouse.stories import among
+from narrspark.retrieval.documents import Key
+from narrspark.retrieval.entries import SceneEntry
+from narrspark.retrieval.meaning import Closeness, fresh_closeness, query_vector, stored_closeness
+from narrspark.retrieval.scope import Scope
+from narrspark.text.bm25 import idf, saturated
+from narrspark.text.tokens import stems
 
-_WORDING_SHARE = 0.3
+_WORDING_SHARE = 0.35
+_BY_WORDS, _BY_SUMMARY, _BY_SIGNS = 100, 20, 200
 _SHORTLIST = 40
 _FEW_ENOUGH_TO_ENCODE = 200
-_PASSAGES_A_SCENE = 4
 _LOG = logging.getLogger(__name__)
 
-Scores = dict[Key, float]
+Scenes = dict[Key, SceneEntry]
 
 
-@dataclass(frozen=True)
-class Hit:
-    """`sentences` are the scene's aligned ones, the nearest to the query in wording first."""
+@dataclass(frozen=True, slots=True)
+class Match:
+    """`wording` is BM25 as a share of the best. `coverage` is the share of the query's terms,
+    weighted by rarity, that the scene or one of its sentences holds."""
 
-    movie_id: str
-    title: str
-    scene_index: int
-    heading: str | None
-    start_line: int
-    end_line: int
-    characters: list[str]
-    score: float
-    sentences: list[str]
-    excerpt: str
-
-
-@dataclass(frozen=True)
-class _Scorer:
+    scene: SceneEntry
+    meaning: Closeness
     wording: Closeness
-    links: dict[Key, list[tuple[Key, float]]]  # each scene's sentences, with their confidence
+    coverage: float
 
-    def sentences_of(self, scenes: Iterable[Key]) -> set[Key]:
-        return {sentence for scene in scenes for sentence, _ in self.links.get(scene, ())}
-
-    def score(self, scenes: Iterable[Key], meaning: Closeness) -> Scores:
+    @property
+    def score(self) -> float:
         """A sentence that beats its scene draws the scene up, as far as their link is trusted."""
-        scores = {}
-        for scene in scenes:
-            own = _blend(scene, meaning.scenes, self.wording.scenes)
-            lifts = (
-                confidence * (_blend(sentence, meaning.sentences, self.wording.sentences) - own)
-                for sentence, confidence in self.links.get(scene, ())
-            )
-            scores[scene] = own + max([0, *lifts])
-        return scores
+        own = _blend(self.meaning.own, self.wording.own)
+        linked = zip(
+            self.scene.sentences, self.meaning.sentences, self.wording.sentences, strict=True
+        )
+        lifts = (confidence * (_blend(m, w) - own) for (_, _, confidence), m, w in linked)
+        return own + max([0, *lifts])
 
 
-def search(
-    snapshot: Snapshot,
-    text: str,
-    *,
-    films: Sequence[str] = (),
-    character: str | None = None,
-    limit: int = 10,
-) -> list[Hit]:
-    """The best scenes for `text`, among those of `films` in which `character` speaks.
+@dataclass(frozen=True, slots=True)
+class Ranking:
+    """`matches` come best first. `encoder` gave their cosines, unless no model could be loaded."""
 
-    Cosines from two models cannot be compared. The model that embedded most films therefore
-    scores every result, and encodes the most promising scenes of the other films on the spot.
-    """
-    if not text.strip():
-        raise UsageError("give some text to search for")
-    scope, query = choose_scope(snapshot, films, character), Query(text)
-    scorer = _scorer(snapshot, scope, text)
-    size = max(limit, _SHORTLIST)
-
-    best: defaultdict[str, Scores] = defaultdict(dict)  # by model
-    encoders: dict[str, EncoderSettings] = {}  # by film
-    for movie_id, encoder, meaning in stored_closeness(snapshot, scope, query):
-        encoders[movie_id] = encoder
-        scores = scorer.score(_keys(scope, [movie_id]), meaning)
-        best[encoder.model] = _top(best[encoder.model] | scores, size)
-    lead = _most_used(encoders.values())
-
-    ranked = best.pop(lead.model, {})
-    shortlist = [scene for scores in best.values() for scene in scores]
-    shortlist += _by_wording(scope, scope.movies.keys() - encoders.keys(), scorer, size)
-    if shortlist:
-        meaning = _encode_now(snapshot, shortlist, scorer, query, lead)
-        ranked |= scorer.score(shortlist, meaning)
-    return _hits(snapshot, scope, _top(ranked, limit), scorer, text)
+    matches: list[Match]
+    encoder: EncoderSettings | None
 
 
-def _scorer(snapshot: Snapshot, scope: Scope, text: str) -> _Scorer:
-    links = defaultdict(list)
-    columns = ["movie_id", "scene_index", "sentence_index", "confidence"]
-    for row in snapshot.rows("alignments", columns, among(scope.movies)):
-        movie_id, scene, sentence, confidence = row.values()
-        links[movie_id, scene].append(((movie_id, sentence), confidence or 0))
-    wording = Closeness(
-        word_scores(snapshot, "scenes", text, scope.movies),
-        word_scores(snapshot, "summary_sentences", text, scope.movies),
-    )
-    return _Scorer(wording, links)
+def rank(scope: Scope, text: str, limit: int) -> Ranking:
+    """Cosines from two models cannot be compared. The model that embedded most titles therefore
+    scores every result, and encodes the most promising of the other scenes on the spot."""
+    index, terms = scope.index, sorted(set(stems(text)))
+    targets = _targets(scope, text)
+    lead = max(sorted(targets), key=lambda kind: len(scope.by_encoder[kind]), default=None)
+    encoder = EncoderSettings.model_validate_json(lead[0]) if lead else EncoderSettings()
+    target = targets[lead] if lead else query_vector(text, encoder)
+    led = {story.owner for story in scope.by_encoder[lead]} if lead else set()
+    others = {s.owner for kind in targets.keys() - {lead} for s in scope.by_encoder[kind]}
+    lacking = [] if target is None else _few_without_vectors(scope, led, others)
 
+    scenes = _keyed(index.by_words("terms", terms, scope.of_scenes, _BY_WORDS + limit))
+    scenes |= _keyed(index.by_words("summary", terms, scope.of_scenes, _BY_SUMMARY + limit))
+    near = {kind: scope.codes[kind].nearest(targets[kind], _BY_SIGNS + limit) for kind in targets}
+    scenes |= _keyed(index.scenes(set(lacking or ()).union(*near.values()) - scenes.keys()))
+    wording, coverage = _wording(scope, terms, scenes)
 
-def _blend(key: Key, meaning: Scores, wording: Scores) -> float:
-    return (1 - _WORDING_SHARE) * meaning.get(key, 0) + _WORDING_SHARE * wording.get(key, 0)
+    def match(key: Key, target: Vectors | None) -> Match:
+        meaning = stored_closeness(scenes[key], target)
+        return Match(scenes[key], meaning, wording[key], coverage[key])
 
-
-def _keys(scope: Scope, movie_ids: Iterable[str]) -> list[Key]:
-    return [(movie_id, index) for movie_id in movie_ids for index in scope.scenes[movie_id]]
-
-
-def _top(scores: Scores, count: int) -> Scores:
-    """The best positive scores, in order. Ties go by key, not by the order that rows came in."""
-    positive = (item for item in scores.items() if item[1] > 0)
-    return dict(heapq.nsmallest(count, positive, key=lambda item: (-item[1], item[0])))
-
-
-def _most_used(encoders: Iterable[EncoderSettings]) -> EncoderSettings:
-    uses = Counter(sorted(encoders, key=repr))
-    return max(uses, key=uses.__getitem__, default=EncoderSettings())
-
-
-def _by_wording(scope: Scope, movie_ids: Collection[str], scorer: _Scorer, size: int) -> list[Key]:
-    """The scenes worth encoding, among films that have no vectors."""
-    scenes = _keys(scope, movie_ids)
-    if len(scenes) <= _FEW_ENOUGH_TO_ENCODE:
-        return scenes
-    _LOG.warning(
-        "No usable embeddings for %d of %d films, so their scenes are found only by shared words. "
-        "Align them with the default preset to search them by meaning.",
-        len(movie_ids),
-        len(scope.movies),
-    )
-    return list(_top(scorer.score(scenes, Closeness({}, {})), size))
-
-
-def _encode_now(
-    snapshot: Snapshot, scenes: list[Key], scorer: _Scorer, query: Query, encoder: EncoderSettings
-) -> Closeness:
-    target = query.vector(encoder)
+    matches = {key: match(key, target if key[0] in led else None) for key in scenes}
     if target is None:
-        return Closeness({}, {})
-    passages = {
-        key: [*map(condensed, likely_passages(row["text"], query.text)[:_PASSAGES_A_SCENE])]
-        for key, row in _rows(snapshot, "scenes", "scene_index", scenes).items()
+        return Ranking([matches[key] for key in _top(matches, limit)], None)
+    size = max(limit, _SHORTLIST)
+    if lacking is None:
+        bare = (key for key, scene in scenes.items() if not (key[0] in led and scene.is_embedded))
+        lacking = _top({key: match(key, None) for key in bare}, size)
+    for kind in targets.keys() - {lead}:
+        lacking += _top({key: match(key, targets[kind]) for key in near[kind]}, size)
+    if lacking:
+        encoded = fresh_closeness([scenes[k] for k in lacking], text, target, encoder, index.folder)
+        for key, fresh in zip(lacking, encoded, strict=True):
+            meaning = Closeness(max(fresh.own, matches[key].meaning.own), fresh.sentences)
+            matches[key] = Match(scenes[key], meaning, wording[key], coverage[key])
+    return Ranking([matches[key] for key in _top(matches, limit)], encoder)
+
+
+def _targets(scope: Scope, text: str) -> dict[tuple[str, int], Vectors]:
+    """The query's vector for each encoder that can be loaded, and still fits its stored vectors."""
+    found = {
+        kind: query_vector(text, EncoderSettings.model_validate_json(kind[0]))
+        for kind in scope.by_encoder
     }
-    sentences = _sentence_texts(snapshot, scorer.sentences_of(scenes))
-    return Closeness(
-        fresh_cosines(passages, target, encoder),
-        fresh_cosines({key: [text] for key, text in sentences.items()}, target, encoder),
-    )
+    return {kind: v for kind, v in found.items() if v is not None and len(v) == kind[1]}
 
 
-def _hits(
-    snapshot: Snapshot, scope: Scope, scores: Scores, scorer: _Scorer, text: str
-) -> list[Hit]:
-    scenes = _rows(snapshot, "scenes", "scene_index", scores)
-    sentences = _sentence_texts(snapshot, scorer.sentences_of(scores))
-    hits = []
-    for key, score in scores.items():
-        scene = scenes[key]
-        linked = sorted(
-            scorer.sentences_of([key]), key=lambda k: (-scorer.wording.sentences.get(k, 0), k)
-        )
-        hits.append(
-            Hit(
-                movie_id=scene["movie_id"],
-                title=scope.movies[scene["movie_id"]]["title"],
-                scene_index=scene["scene_index"],
-                heading=scene["heading"],
-                start_line=scene["start_line"],
-                end_line=scene["end_line"],
-                characters=scene["characters"],
-                score=score,
-                sentences=[sentences[sentence] for sentence in linked],
-                excerpt=likely_passages(scene["text"], text)[0].text,
+def _few_without_vectors(scope: Scope, led: set[str], others: set[str]) -> list[Key] | None:
+    """The scenes that lack vectors, or None if they are too many. `others` have another model's."""
+    found: list[Key] = []
+    for owner, story in scope.stories.items():
+        indexes = story.unembedded if owner in led else range(story.scene_count)
+        if indexes and owner not in others:
+            found += [(owner, index) for index in indexes if scope.allows(owner, index)]
+        if len(found) > _FEW_ENOUGH_TO_ENCODE:
+            _LOG.warning(
+                "Many scenes have no usable embeddings, so they are found only by shared words. "
+                "`narrspark embed` on the same inputs lets them be found by meaning."
             )
-        )
-    return hits
+            return None
+    return found
 
 
-def _sentence_texts(snapshot: Snapshot, keys: Collection[Key]) -> dict[Key, str]:
-    rows = _rows(snapshot, "summary_sentences", "sentence_index", keys)
-    return {key: row["text"] for key, row in rows.items()}
+def _wording(
+    scope: Scope, terms: Sequence[str], scenes: Scenes
+) -> tuple[dict[Key, Closeness], dict[Key, float]]:
+    """Each scene's BM25 and its sentences', and its coverage."""
+    holders = [scope.index.holders(term, scope.of_stories) for term in terms]
+    weights = idf(np.array(holders, np.int64), scope.scene_count)
+    texts = [t for s in scenes.values() for t in (s.terms, *(own for _, own, _ in s.sentences))]
+    counts, columns = np.zeros((len(texts), len(terms))), {t: c for c, t in enumerate(terms)}
+    for row, text in enumerate(texts):
+        for term in filter(columns.__contains__, text):
+            counts[row, columns[term]] += 1
+    lengths = np.array([len(text) for text in texts]) / scope.mean_length
+    scores = (saturated(counts, lengths[:, None]) * weights).sum(axis=1)
+    scores = (scores / (scores.max(initial=0) or 1)).tolist()
+    held = (((counts > 0) * weights).sum(axis=1) / (weights.sum() or 1)).tolist()
+    wording, coverage, start = {}, {}, 0
+    for key, scene in scenes.items():
+        end = start + 1 + len(scene.sentences)
+        wording[key] = Closeness(scores[start], scores[start + 1 : end])
+        coverage[key], start = max(held[start:end]), end
+    return wording, coverage
 
 
-def _rows(snapshot: Snapshot, table: str, index: str, keys: Collection[Key]) -> dict[Key, Row]:
-    """The rows with these keys, in key order."""
-    if not keys:
-        return {}
-    movie_ids, indexes = map(set, zip(*keys, strict=True))
-    near = snapshot.rows(table, filter=among(movie_ids) & ds.field(index).isin(list(indexes)))
-    found = {(row["movie_id"], row[index]): row for row in near}
-    return {key: found[key] for key in sorted(keys)}
+def _blend(meaning: float, wording: float) -> float:
+    return (1 - _WORDING_SHARE) * meaning + _WORDING_SHARE * wording
+
+
+def _keyed(scenes: Iterable[SceneEntry]) -> Scenes:
+    return {(scene.owner, scene.row["scene_index"]): scene for scene in scenes}
+
+
+def _top(matches: dict[Key, Match], count: int) -> list[Key]:
+    """The best positive scores, in order. Ties go by key, not by the order that rows came in."""
+    ranked = sorted((-match.score, key) for key, match in matches.items())
+    return [key for score, key in ranked[:count] if score < 0]

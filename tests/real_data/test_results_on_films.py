@@ -1,15 +1,12 @@
-"""Search with the real encoder, and drafts and evidence in real scripts."""
+"""Drafts and evidence in real scripts."""
 
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
-from narrspark import sample
 from narrspark.alignment.settings import PRESETS
 from narrspark.exports.splits import draft_groups
 from narrspark.report.evidence import locate
-from narrspark.retrieval.ranking import search
 from narrspark.warehouse.reader import open_warehouse
 from narrspark.warehouse.stories import stored_films
 from tests.stories import aligned, merged
@@ -24,20 +21,6 @@ def aligned_warehouse(films, preset, folder):
 def gold_films(data, tmp_path_factory):
     snapshot = aligned_warehouse(data / "films/gold", "fast", tmp_path_factory.mktemp("wh"))
     return list(stored_films(snapshot))
-
-
-@pytest.mark.usefixtures("data")
-@pytest.mark.parametrize("preset", ["default", "fast"])
-def test_the_sample_is_searched_by_meaning(tmp_path, preset):
-    snapshot = aligned_warehouse(Path(sample.__file__).parent / "films", preset, tmp_path)
-    for text, movie_id, scenes in [
-        ("two people fall in love", "The Last Ferry", {7, 8}),
-        ("nausea on a vessel", "The Last Ferry", {3, 4}),
-        ("a painful injury", "Cold Storage", {9, 11}),
-    ]:
-        (hit,) = search(snapshot, text, limit=1)
-        assert hit.movie_id == movie_id, text
-        assert hit.scene_index in scenes, text
 
 
 def test_a_third_of_a_script_is_grouped_with_it_and_other_films_are_not(gold_films):

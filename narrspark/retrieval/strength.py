@@ -1,0 +1,34 @@
+"""Whether a query's best matches are good ones, or only the least bad."""
+
+import math
+
+from narrspark.encoders.settings import EncoderSettings
+from narrspark.retrieval.ranking import Ranking
+
+JUDGED = 10
+_FEWEST_SCENES, _MOST_SCENES = 33, 1400  # the sizes that the rule was fitted for
+_LEAST_STRENGTH = 0.33
+_LEAST_COVERAGE = 0.25
+
+
+def is_weak(ranking: Ranking, *, scenes: int, terms: int) -> bool:
+    """A rule fitted to the queries of benchmarks/bench_search.py, with the default encoder.
+
+    Among more scenes, chance alone gives a higher cosine, and a true match is likelier to hold the
+    query's rare words. A long query is matched less fully. Other models' cosines have other
+    scales, so with those only the words are judged, and only among many scenes.
+    """
+    best = ranking.matches[:JUDGED]
+    coverage = max((match.coverage for match in best), default=0)
+    if math.isclose(coverage, 1):
+        return False
+    if not _is_calibrated(ranking.encoder):
+        return scenes >= _MOST_SCENES and terms > 0 and coverage < _LEAST_COVERAGE
+    cosine = max((c for m in best for c in (m.meaning.own, *m.meaning.sentences)), default=0)
+    size = math.log(min(max(scenes, _FEWEST_SCENES), _MOST_SCENES) / _FEWEST_SCENES)
+    return cosine + size * (0.12 * coverage - 0.085) + 0.02 * terms < _LEAST_STRENGTH
+
+
+def _is_calibrated(encoder: EncoderSettings | None) -> bool:
+    default = EncoderSettings().model.rpartition("/")[2]
+    return encoder is not None and default in encoder.model and encoder.layers is None
