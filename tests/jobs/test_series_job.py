@@ -159,6 +159,7 @@ def test_episodes_are_aligned_with_their_summaries_to_the_second(recap, warehous
     (folder / "synopses/S01E04.txt").unlink()
     told = max(timed_speeches(recap, folder, warehouse), key=lambda line: len(line["text"]))
     write_series(folder, {"summaries/S01E02.txt": told["text"]})
+    recap(folder)
     status, out, _ = recap(folder, "--preset", "fast", command="align")
     assert (status, "4 aligned" in out, "1 without a summary" in out) == (0, True, True)
     (link,) = (r for r in table(warehouse, "episode_alignments") if r["episode_id"] == "S01E02")
