@@ -12,6 +12,7 @@ from narrspark.records import Alignment, Element, Entity, Link, Pick, Recap, Sce
 if TYPE_CHECKING:
     from narrspark.api import align_film, align_settings, recap_settings
     from narrspark.recap.series import recap_series
+    from narrspark.retrieval.searching import Hit, search
     from narrspark.sql.local import read_table
 
 __version__ = "0.2.0"
@@ -19,6 +20,7 @@ __all__ = [
     "Alignment",
     "Element",
     "Entity",
+    "Hit",
     "InputError",
     "Link",
     "NarrsparkError",
@@ -32,6 +34,7 @@ __all__ = [
     "read_table",
     "recap_series",
     "recap_settings",
+    "search",
 ]
 
 # These load on first use, so that `narrspark --help` need not wait for NumPy.
@@ -41,6 +44,8 @@ _HOMES = {
     "read_table": "narrspark.sql.local",
     "recap_series": "narrspark.recap.series",
     "recap_settings": "narrspark.api",
+    "search": "narrspark.retrieval.searching",
+    "Hit": "narrspark.retrieval.searching",
 }
 
 

@@ -8,9 +8,11 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain
 from operator import itemgetter
+from typing import Any
 
 from narrspark.alignment.settings import AlignSettings
 from narrspark.alignment.stages import prepare
+from narrspark.errors import NarrsparkError
 from narrspark.formats.corrections import Correction, read_corrections
 from narrspark.llm import batch_files
 from narrspark.llm.links import link_requests
@@ -21,13 +23,19 @@ from narrspark.pipeline.job import Job, Title, label_of
 from narrspark.pipeline.outcome import Outcome
 from narrspark.pipeline.stories import Story, align_stories
 from narrspark.records import Film
+from narrspark.settings import override
 from narrspark.warehouse.data_files import StoredRows
 from narrspark.warehouse.rows import Row, Rows
 from narrspark.warehouse.stories import StoredStory, stored_episodes, stored_films
 from narrspark.warehouse.tables import owner_of, tables_of
 
+Changes = Mapping[str, Any]
+"""To the stored settings, as for a model that has moved."""
 
-def import_corrections(job: Job, data: bytes, path: str) -> tuple[int, dict[int, str]]:
+
+def import_corrections(
+    job: Job, data: bytes, path: str, changes: Changes
+) -> tuple[int, dict[int, str]]:
     """How many were taken, and by line why the others were not."""
     corrections, problems = read_corrections(data, path)
     by_owner: defaultdict[str, list[Correction]] = defaultdict(list)
@@ -43,13 +51,15 @@ def import_corrections(job: Job, data: bytes, path: str) -> tuple[int, dict[int,
     for correction in chain.from_iterable(by_owner.values()):
         kind, _, name = owner_of(correction.ids).partition(":")
         problems[correction.line] = f"the warehouse has no {kind} {name!r}"
-    _decide_again(job, stories)
+    _decide_again(job, stories, changes)
     failed = {rejection.path for rejection in job.rejections}
     taken = sum(len(story.new_corrections) for story in stories if story.path not in failed)
     return taken, dict(sorted(problems.items()))
 
 
-def import_answers(job: Job, data: bytes, path: str) -> tuple[int, dict[int, str]]:
+def import_answers(
+    job: Job, data: bytes, path: str, changes: Changes
+) -> tuple[int, dict[int, str]]:
     """How many were taken, and by line why the others were not."""
     snapshot, store = job.writer.snapshot, Answers(job.writer.location).store
     asked: defaultdict[str, list[Story]] = defaultdict(list)
@@ -66,7 +76,7 @@ def import_answers(job: Job, data: bytes, path: str) -> tuple[int, dict[int, str
 
     imported = batch_files.import_answers(data, path, requests_for, store)
     stories = {owner_of(story.head): story for key in imported.keys for story in asked[key]}
-    _decide_again(job, list(stories.values()))
+    _decide_again(job, list(stories.values()), changes)
     return len(imported.keys), imported.problems
 
 
@@ -104,9 +114,15 @@ def _story(job: Job, stored: StoredStory, answered: LlmSettings | None = None) -
     return Story(head, stored.story_id, partial(_load, head, {}), settings)
 
 
-def _decide_again(job: Job, stories: Sequence[Story]) -> None:
-    for settings in {story.settings for story in stories}:
-        prepare(settings)
+def _decide_again(job: Job, stories: Sequence[Story], changes: Changes) -> None:
+    changed = {old: override(old, changes) for old in {story.settings for story in stories}}
+    try:
+        for settings in changed.values():
+            prepare(settings)
+    except NarrsparkError as error:
+        advice = "these links were made with it; --set can name another, or embeddings=false"
+        raise NarrsparkError(f"{error} ({advice})") from error
+    stories = [replace(story, settings=changed[story.settings]) for story in stories]
     job.run(_StoredPlan(job), [Title(story.path, story.path, story) for story in stories])
 
 

@@ -86,7 +86,9 @@ def test_its_links_can_be_corrected_without_the_scripts(cli, warehouse, tmp_path
     pair = link["scene_index"], link["sentence_index"]
     file = tmp_path / "corrections.csv"
     file.write_text("movie_id,scene_index,sentence_index,verdict\nLamp,{},{},no\n".format(*pair))
-    assert cli("import", warehouse, "corrections", file)[0] == 0
+    status, _, err = cli("import", warehouse, "corrections", file)
+    assert (status, "'/data/encoder'" in err, table(warehouse, "corrections")) == (1, True, [])
+    assert cli("import", warehouse, "corrections", file, "--set=embeddings=false")[0] == 0
     links = table(warehouse, "alignments")
     assert links
     assert pair not in {(row["scene_index"], row["sentence_index"]) for row in links}
