@@ -26,7 +26,7 @@ class Evidence:
 
 
 def is_estimated(line: Row) -> bool:
-    """An episode's line says so itself. In a film, subtitles can only time speech."""
+    """An episode's line says so itself. A film's does not, so all but its speech counts."""
     return line["start_ms"] is None or bool(line.get("time_estimated", line["kind"] != "dialogue"))
 
 

@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Collection
+from functools import lru_cache
+from itertools import chain
 
 import numpy as np
 import pyarrow.dataset as ds
@@ -39,7 +41,9 @@ def hard_negatives(
     if not (linked and count):
         return {sentence: [] for sentence in linked}
     texts = [scene["text"] for scene in story.scenes]
-    scores = bm25(list(map(stems, texts)), [stems(s["text"]) for s in story.sentences])
+    scores = bm25(
+        [list(chain(*_stems(text))) for text in texts], [stems(s["text"]) for s in story.sentences]
+    )
 
     def ranked(sentence: int, scenes: set[int]) -> list[int]:
         shown = {texts[scene] for scene in scenes}
@@ -54,4 +58,10 @@ def hard_negatives(
 def likest_span(text: str, sentence: str) -> Span:
     """The sentence of a scene's `text` that shares most words with the summary's `sentence`."""
     wanted = set(stems(sentence))
-    return max(sentence_spans(text), key=lambda s: len(wanted.intersection(stems(text[slice(*s)]))))
+    shared = [len(wanted.intersection(terms)) for terms in _stems(text)]
+    return sentence_spans(text)[shared.index(max(shared))]
+
+
+@lru_cache(maxsize=512)
+def _stems(text: str) -> list[list[str]]:
+    return [stems(text[start:end]) for start, end in sentence_spans(text)]

@@ -14,8 +14,9 @@ TokenCounter = Callable[[str], int]
 
 SPECIAL_TOKENS = 8  # for separators, and a prefix such as "passage: "
 _MARGIN = 1.2
-_UNSPEAKABLE = re.compile(r"[b-df-hj-np-tv-xz]{4}", re.IGNORECASE)
-_BREAK = re.compile(r"(?<=[.!?…。]) +|\n")
+_UNSPEAKABLE = re.compile(r"[b-df-hj-np-tv-xzB-DF-HJ-NP-TV-XZ]{4}")
+_BREAK = re.compile(r"[.!?…。]( +)|(\n)")
+_MOST_CHARACTERS_A_TOKEN = 8
 
 
 def estimated_tokens(text: str) -> int:
@@ -41,9 +42,10 @@ def token_counter(model: str | None) -> TokenCounter:
     return lru_cache(maxsize=1 << 14)(lambda t: len(tokenizer.encode(t, add_special_tokens=False)))
 
 
+@lru_cache(maxsize=512)
 def sentence_spans(text: str) -> list[Span]:
-    breaks = list(_BREAK.finditer(text))
-    starts, ends = [0, *(b.end() for b in breaks)], [*(b.start() for b in breaks), len(text)]
+    breaks = [found.span(1 if found[1] else 2) for found in _BREAK.finditer(text)]
+    starts, ends = [0, *(end for _, end in breaks)], [*(start for start, _ in breaks), len(text)]
     return list(zip(starts, ends, strict=True))
 
 
@@ -52,7 +54,11 @@ def passage(text: str, around: Span, budget: int, count: TokenCounter) -> Span:
 
     It takes `around` from its start, and then grows on both sides in turn.
     """
-    pieces = [p for span in sentence_spans(text) for p in _pieces(text, span, budget // 4, count)]
+    reach = budget * _MOST_CHARACTERS_A_TOKEN
+    if len(text) <= reach and count(text) <= budget:
+        return 0, len(text)
+    near = (s for s in sentence_spans(text) if s[0] - reach < around[0] < s[1] + reach)
+    pieces = [piece for span in near for piece in _pieces(text, span, budget // 4, count)]
     first = last = next((i for i, (_, end) in enumerate(pieces) if end > around[0]), 0)
     grown, used = [pieces[first]], count(text[slice(*pieces[first])])
     while first > 0 or last + 1 < len(pieces):
@@ -71,7 +77,7 @@ def passage(text: str, around: Span, budget: int, count: TokenCounter) -> Span:
 
 def _pieces(text: str, span: Span, most: int, count: TokenCounter) -> Iterator[Span]:
     start, end = span
-    if end - start < 2 or count(text[start:end]) <= most:
+    if end - start <= most // 4 or count(text[start:end]) <= most:
         yield span
         return
     middle = (start + end) // 2

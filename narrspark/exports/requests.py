@@ -38,9 +38,11 @@ def export_requests(stories: Iterable[StoredStory], out: Path, llm: LlmSettings)
     batch = Batch()
     with replacing_file(out) as path, path.open("w", encoding="utf-8", newline="\n") as file:
         for story in stories:
-            texts = ([row["text"] for row in rows] for rows in (story.scenes, story.sentences))
+            scenes, sentences = (
+                [r["text"] for r in rows] for rows in (story.scenes, story.sentences)
+            )
             try:
-                requests = link_requests(*texts, llm=llm)
+                requests = link_requests(scenes, sentences, llm)
             except ContextTooSmall as error:
                 batch.left_out.append(f"{story.story_id}: {error}")
                 continue

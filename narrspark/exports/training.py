@@ -142,8 +142,6 @@ def _passage(text: str, sentence: Row, around: Span | None, options: PairOptions
     """It leaves room for the sentence, as a cross-encoder needs, up to half the window."""
     count, room = options.count_tokens, options.max_tokens - SPECIAL_TOKENS
     room -= min(count(sentence["text"]), room // 2)
-    if count(text) <= room:
-        return 0, len(text)
     return passage(text, around or likest_span(text, sentence["text"]), room, count)
 
 

@@ -27,6 +27,7 @@ class MediaFolder:
             raise NarrsparkError(f"{folder} is not a folder of videos")
         self._series_ids = series_ids
         self._files: list[Path] = []
+        self._by_series: dict[str, list[Path]] = {}
         seen = set()
         for parent, folders, names in os.walk(self.folder, followlinks=True):
             if (real := os.path.realpath(parent)) in seen:
@@ -39,14 +40,15 @@ class MediaFolder:
 
     def episode(self, series_id: str, episode_id: str) -> Path | None:
         """Where some videos name the series, only those count."""
-        files = [file for file in self._files if not _EXTRA.search(file.stem)]
-        owners = {file: self._series_of(file, series_id) for file in files}
-        owner = series_id if series_id in owners.values() else None
+        if series_id not in self._by_series:
+            files = [file for file in self._files if not _EXTRA.search(file.stem)]
+            owners = {file: self._series_of(file, series_id) for file in files}
+            owner = series_id if series_id in owners.values() else None
+            self._by_series[series_id] = [file for file in files if owners[file] == owner]
         found = [
             file
-            for file in files
-            if owners[file] == owner
-            and episode_id.upper() in (self._episode_ids.get(file), file.stem.upper())
+            for file in self._by_series[series_id]
+            if episode_id.upper() in (self._episode_ids.get(file), file.stem.upper())
         ]
         return _only(found, f"{series_id} {episode_id}")
 

@@ -250,7 +250,7 @@ def is_aggregate(node: exp.Expr) -> bool:
     return isinstance(node, exp.Anonymous) and node.name.lower() in AGGREGATES
 
 
-def order_by(keys: Sequence[tuple[Value, exp.Ordered]]) -> str:
+def order_by(keys: Sequence[tuple[Value, exp.Expr]]) -> str:
     return "ORDER BY " + ", ".join(
         f"{comparable(value).sql} {'DESC' if key.args.get('desc') else 'ASC'} "
         f"NULLS {'FIRST' if key.args.get('nulls_first') else 'LAST'}"

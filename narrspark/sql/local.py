@@ -98,7 +98,10 @@ def _rows(snapshot: Snapshot, translator: Translator, sql: str) -> Iterator[Sequ
 @contextmanager
 def _connected(snapshot: Snapshot, translator: Translator) -> Iterator[duckdb.DuckDBPyConnection]:
     with TemporaryDirectory(prefix="narrspark-sql-") as scratch:
-        settings = {"temp_directory": scratch, "autoinstall_known_extensions": False}
+        settings: dict[str, Any] = {
+            "temp_directory": scratch,
+            "autoinstall_known_extensions": False,
+        }
         with duckdb.connect(config=settings) as connection:
             connection.execute("SET enable_progress_bar = false")
             for name in translator.tables:

@@ -1,5 +1,4 @@
 import json
-import os
 import subprocess
 import sys
 import time
@@ -71,17 +70,14 @@ def test_a_bad_query_gets_one_line(cli, warehouse, query, message):
 def test_views_are_read_only(spark, tmp_path, table_format):
     warehouse = write_warehouse(tmp_path / "wh", {"scenes": ROWS["scenes"]}, table_format)
     before = results(warehouse)
-    insert = "INSERT INTO {} SELECT * FROM scenes"
     register_views(spark, warehouse)
-    for statement in (insert, "DELETE FROM {}"):
-        with pytest.raises(SPARK_ERRORS):
-            spark.sql(statement.format("scenes"))
+    values = ", ".join(["NULL"] * len(spark.table("scenes").columns))
+    for verb in ("INSERT INTO", "INSERT OVERWRITE"):
+        with pytest.raises(SPARK_ERRORS, match=r"UNSUPPORTED_INSERT\.RDD_BASED"):
+            spark.sql(f"{verb} scenes VALUES ({values})")
+    with pytest.raises(SPARK_ERRORS):
+        spark.sql("DELETE FROM scenes")
     assert results(warehouse) == before
-    # The same statement does change the table through a plain view.
-    files = len(os.listdir(warehouse / "scenes"))
-    spark.read.format(table_format).load(str(warehouse / "scenes")).createOrReplaceTempView("plain")
-    spark.sql(insert.format("plain"))
-    assert len(os.listdir(warehouse / "scenes")) > files
 
 
 def test_a_local_query_imports_neither_pyspark_nor_pandas(warehouse):
