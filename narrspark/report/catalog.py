@@ -64,7 +64,7 @@ def _pair(page: StoryPage, pair: Pair) -> list[Any]:
         link and (link["confidence"] or 0),
         int(pair in page.gold_pairs),
         page.imported.get(pair),
-        page.time(link and link["start_ms"]),
+        page.time(link["start_ms"] if link else None),
     ]
 
 

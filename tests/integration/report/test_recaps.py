@@ -16,7 +16,8 @@ RECAP = recap_href("Orchard", "E10")
 NOTE_WHAT_PLAYS = """video => {
   window.played = [];
   video.addEventListener("timeupdate", () => {
-    if (!video.paused && video.readyState) played.push([video.currentSrc.split("/").at(-1), video.currentTime]);
+    if (video.paused || !video.readyState) return;
+    played.push([video.currentSrc.split("/").at(-1), video.currentTime]);
   });
 }"""
 
