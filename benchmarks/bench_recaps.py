@@ -1,26 +1,22 @@
-"""The accuracy figures of docs/recaps.md. With `default` or `paper`, only that part runs."""
+"""The accuracy figures of docs/recaps.md. With `default`, `openings` or `paper`, only that part."""
 
 import sys
 import tempfile
+from collections import Counter
 from pathlib import Path
-from statistics import fmean
+
+import numpy as np
 
 from benchmarks.gold_films import data_folder
 from narrspark.encoders.sentences import encode
+from narrspark.fitting.recaps import fit_shows
 from narrspark.recap.briefs import brief_episodes
+from narrspark.recap.clips import as_picks
 from narrspark.recap.methods import make_recap
-from narrspark.recap.opening import SpokenSoFar, find_own_recap
 from narrspark.recap.paper.views import texts_to_embed
 from narrspark.recap.series import embeddings_for, learn_series
-from narrspark.recap.settings import TremSettings
-from tests.series_labels import (
-    NAMES,
-    LabelledSeries,
-    fit_weights,
-    held_out_picks,
-    scored,
-    season_of,
-)
+from narrspark.recap.settings import RecapSettings, TremSettings
+from tests.series_labels import labelled_series, lone_scraps, scored
 
 FIRST_LABELLED_SEASON = "S04"
 SUMMARY_ONLY = {"lambda_s": 0, "lambda_r": 0}
@@ -45,47 +41,27 @@ def print_row(name, figures):
     print(f"| {name} | {' | '.join(f'{figure:.3f}' for figure in figures)} |", flush=True)
 
 
-def report_default(series, everything):
-    seasons = [None, *sorted(set(map(season_of, series.gold)))]
-    picks = series.picks()
-    blind = list(brief_episodes(series.episodes, scored(lookahead=False)))
-    with tempfile.TemporaryDirectory() as scratch:
-        blanked = series.blanked_briefs(Path(scratch))
-    rows = {
-        "default": picks,
-        "season held out": held_out_picks(series, everything, by_season=True),
-        "series held out": held_out_picks(series, everything, by_season=False),
-        "own recaps blanked": series.picks(briefs=blanked),
-        "no callbacks": series.picks(scored(threads={"max_callbacks": 0})),
-        "no lookahead": series.picks(scored(lookahead=False), blind),
-        "last 15%": series.picks(scored(method="ending")),
-        "random": series.picks(scored(method="random")),
-    }
-    print(f"\n{series.name}, {series.score(picks)['recaps']} recaps: all, {seasons[1:]}")
-    for name, found in rows.items():
-        print_row(name, [series.recall(found, season) for season in seasons])
-    earlier = [
-        sum(pick.source_episode_id != series.gold[episode].previous for pick in found)
-        for episode, found in picks.items()
-    ]
-    print(f"picks from before the previous episode: {fmean(earlier):.1f} a recap")
-    report_removal(series)
+def report_default(everything):
+    """Story recall and callback recall of the default with each show held out, then of others."""
+    _, folds = fit_shows([series.show() for series in everything])
+    print("| show | learned | callbacks | threads | callbacks | ending | callbacks |")
+    rows = []
+    for series, fold in zip(everything, folds, strict=True):
+        learned = {episode: as_picks(clips, clips) for episode, clips in fold.clips().items()}
+        others = (series.picks(scored(method=method)) for method in ("threads", "ending"))
+        scores = map(series.score, (learned, *others))
+        rows.append([one[name] for one in scores for name in ("story_recall", "callback_recall")])
+        print_row(series.name, rows[-1])
+    print_row("mean", np.mean(rows, axis=0))
+    series = min(everything, key=lambda series: len(series.episodes))
+    for method in ("learned", "threads", "ending", "random"):
+        budgets = ({"seconds": 60}, {"words": 150}, {"sentences": 10})
+        found = (series.picks(RecapSettings(method=method, **one)).values() for one in budgets)
+        print_row(f"lone scraps, {method}", map(lone_scraps, found))
 
 
-def report_removal(series):
-    spoken, found, labelled, removed = SpokenSoFar(), 0, 0, 0
-    for episode, brief in zip(series.episodes, series.briefs, strict=True):
-        if end := series.recap_ends.get(episode.episode_id):
-            recap = find_own_recap(episode.moments, spoken)
-            inside = [
-                i for i, m in enumerate(episode.moments) if m.line <= end and m.kind == "dialogue"
-            ]
-            found += bool(recap)
-            labelled += len(inside)
-            removed += sum(index in recap for index in inside)
-        spoken.add(brief.episode)
-    share = removed / labelled
-    print(f"own recaps found: {found} of {len(series.recap_ends)}; dialogue removed: {share:.0%}")
+def report_openings(everything):
+    print(dict(sum((series.removal() for series in everything), Counter())))
 
 
 def embed_every_view(briefs):
@@ -99,34 +75,35 @@ def embed_every_view(briefs):
 
 def report_paper(series):
     """Tables 2 and 4, with W learned from the labelled seasons alone."""
-    briefs = [b for b in series.briefs if season_of(b.episode.episode_id) >= FIRST_LABELLED_SEASON]
-    embeddings = [embed_every_view(briefs)] * len(series.briefs)
+    every = brief_episodes(series.episodes, scored(method="trem"))
+    briefs = [brief for brief in every if brief.episode.episode_id >= FIRST_LABELLED_SEASON]
+    embeddings = [embed_every_view(briefs)] * len(series.episodes)
     learned = learn_series(briefs[1:], embeddings, scored(method="trem"))
     print(f"\nequation 7 by round: {[round(value) for value in learned.objective]}")
     print(f"| {series.name} | {' | '.join(COLUMNS)} |")
     rows = {method: scored(method=method) for method in ("random", "ending", "ilp-ext", "ilp-abs")}
     rows |= {name: scored(method="trem", trem=trem) for name, trem in TREM_ROWS.items()}
     picks = {name: {} for name in rows}
-    for brief in series.to_score(briefs):
+    for brief in series.labelled(briefs):
         for name, settings in rows.items():
             w = learned.matrix if settings.reconstructs else None
             recap = make_recap(brief, settings, embeddings_for(brief, embeddings), w)
             picks[name][recap.episode_id] = recap.picks
     for name, found in picks.items():
         print_row(name, map(series.score(found).get, COLUMNS))
-    print_row("default", map(series.score(series.picks()).get, COLUMNS))
+    print_row("threads", map(series.score(series.picks(scored(method="threads"))).get, COLUMNS))
 
 
 def main(parts):
-    everything = [LabelledSeries(data_folder(), name) for name in NAMES]
+    everything = labelled_series(data_folder())
     if "default" in parts:
-        for series in everything:
-            report_default(series, everything)
-        weights = fit_weights(e for series in everything for e in series.examples.values())
-        print("\nweights fitted on all:", {name: round(float(w), 2) for name, w in weights.items()})
+        with tempfile.TemporaryDirectory() as scratch:
+            report_default([series.blanked(Path(scratch)) for series in everything])
+    if "openings" in parts:
+        report_openings(everything)
     if "paper" in parts:
-        report_paper(everything[0])
+        report_paper(*labelled_series(data_folder(), "buffy"))
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["default", "paper"])
+    main(sys.argv[1:] or ["default", "openings", "paper"])

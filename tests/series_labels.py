@@ -2,141 +2,112 @@
 
 import json
 import shutil
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-import numpy as np
-from sklearn.linear_model import LogisticRegression
-from sklearn.preprocessing import StandardScaler
-
-from narrspark.evaluation.recaps import MIN_QUOTES, WordIndex, read_gold, score_recaps
+from narrspark.evaluation.recaps import WordIndex, read_gold, score_recaps
+from narrspark.fitting.recaps_labels import Show
 from narrspark.formats.limits import Limits
 from narrspark.recap.briefs import brief_episodes
-from narrspark.recap.methods import as_pick, greedy, make_recap
+from narrspark.recap.methods import make_recap
+from narrspark.recap.opening import without_own_recaps
 from narrspark.recap.settings import RecapSettings
-from narrspark.recap.threads.coverage import thread_candidates
-from narrspark.recap.threads.salience import WEIGHTS, features
 from narrspark.sources.series import list_series
 from narrspark.sources.series_episodes import load_episode
 
-NAMES = ("buffy", "desperate_housewives")
-SCORED = RecapSettings(sentences=10, words=250)
+# A label may stop a few cues before its recap does.
+LABEL_SLACK = 4
 
 
 def scored(**changes):
-    return RecapSettings(sentences=SCORED.sentences, words=SCORED.words, **changes)
+    return RecapSettings(clips=10, words=250, **changes)
 
 
-def season_of(episode_id):
-    return episode_id[:3]
+def labelled_series(data, *names):
+    every = sorted(path.stem for path in (data / "labels" / "recaps").glob("*.jsonl"))
+    return [
+        LabelledSeries(data / "series" / name, data / "labels" / "recaps")
+        for name in names or every
+    ]
+
+
+def lone_scraps(recaps):
+    """The share of picks that have two words or fewer, and a clip to themselves."""
+    lone = []
+    for picks in recaps:
+        sizes = Counter(pick.clip_index for pick in picks)
+        lone += [len(p.text.split()) <= 2 and sizes[p.clip_index] == 1 for p in picks]
+    return sum(lone) / len(lone)
 
 
 @dataclass
 class LabelledSeries:
-    data: Path
-    name: str
+    folder: Path
+    labels: Path
+
+    @property
+    def name(self):
+        return self.folder.name
 
     @cached_property
     def sources(self):
-        return list_series(str(self.data / "series" / self.name)).episodes
+        return list_series(str(self.folder)).episodes
+
+    @cached_property
+    def paths(self):
+        return {s.episode_id: Path(next(iter(s.files.values())).path) for s in self.sources}
 
     @cached_property
     def episodes(self):
         return [load_episode(source, Limits()) for source in self.sources]
 
     @cached_property
-    def briefs(self):
-        return list(brief_episodes(self.episodes, SCORED))
-
-    @cached_property
     def gold(self):
-        labels = read_gold(str(self.data / "labels" / "recaps" / f"{self.name}.jsonl"))
-        return {recap.episode: recap for recap in labels}
+        return read_gold(str(self.labels / f"{self.name}.jsonl"))
 
     @cached_property
     def recap_ends(self):
-        path = self.data / "labels" / "recaps" / f"{self.name}_recap_ends.json"
-        return json.loads(path.read_text())
+        return json.loads((self.labels / f"{self.name}_recap_ends.json").read_text())
 
     @cached_property
     def texts(self):
-        quoted = {recap.previous for recap in self.gold.values()}
-        paths = {s.episode_id: str(next(iter(s.files.values()))) for s in self.sources}
-        return {episode_id: WordIndex(paths[episode_id]) for episode_id in quoted}
+        quoted = {quote.episode for recap in self.gold for quote in recap.quotes}
+        return {episode_id: WordIndex(str(self.paths[episode_id])) for episode_id in quoted}
 
-    def to_score(self, briefs=None):
-        """The briefs whose recaps count for moment recall."""
-        gold = {
-            episode_id
-            for episode_id, recap in self.gold.items()
-            if sum(quote.episode == recap.previous for quote in recap.quotes) >= MIN_QUOTES
-        }
-        return [b for b in briefs or self.briefs if b.episode.episode_id in gold]
+    def blanked(self, scratch):
+        """A copy in which the labelled lines of each episode's own recap are blank."""
+        folder = shutil.copytree(self.folder, scratch / self.name, copy_function=shutil.copyfile)
+        copy = replace(self, folder=folder)
+        for episode_id, end in self.recap_ends.items():
+            lines = copy.paths[episode_id].read_bytes().splitlines()
+            copy.paths[episode_id].write_bytes(b"\n".join([b""] * end + lines[end:]))
+        return copy
 
-    def picks(self, settings=SCORED, briefs=None):
-        return {b.episode.episode_id: make_recap(b, settings).picks for b in self.to_score(briefs)}
+    def show(self):
+        return Show(self.name, self.episodes, self.gold)
 
-    def score(self, picks, season=None):
-        gold = [g for g in self.gold.values() if season in (None, season_of(g.episode))]
-        return score_recaps(picks, gold, self.texts)
+    def labelled(self, briefs):
+        wanted = {recap.episode for recap in self.gold}
+        return [brief for brief in briefs if brief.episode.episode_id in wanted]
 
-    def recall(self, picks, season=None):
-        return self.score(picks, season)["moment_recall"]
+    def picks(self, settings):
+        briefs = self.labelled(brief_episodes(self.episodes, settings))
+        return {brief.episode.episode_id: make_recap(brief, settings).picks for brief in briefs}
 
-    def blanked_briefs(self, scratch):
-        """Briefs of a copy in which the labelled lines of each episode's own recap are blank."""
-        folder = shutil.copytree(
-            self.data / "series" / self.name, scratch / self.name, copy_function=shutil.copyfile
-        )
-        episodes = list(self.episodes)
-        for source in list_series(str(folder)).episodes:
-            if end := self.recap_ends.get(source.episode_id):
-                path = Path(str(next(iter(source.files.values()))))
-                lines = path.read_bytes().splitlines()
-                path.write_bytes(b"\n".join([b""] * end + lines[end:]))
-                episodes[source.position] = load_episode(source, Limits())
-        return list(brief_episodes(episodes, SCORED))
+    def score(self, picks):
+        return score_recaps(picks, self.gold, self.texts)
 
-    @cached_property
-    def examples(self):
-        """By episode: the features of the dialogue before it, and whether its recap quotes each."""
-        found = {}
-        for brief in (b for b in self.briefs if b.episode.episode_id in self.gold):
-            recap, moments = self.gold[brief.episode.episode_id], brief.previous.moments
-            quotes = [quote for quote in recap.quotes if quote.episode == recap.previous]
-            if quotes:
-                values = features(moments, brief.coming, brief.rarity)
-                spoken = np.array([moment.kind == "dialogue" for moment in moments])
-                quoted = [
-                    any(q.start_line <= m.line <= q.end_line for q in quotes) for m in moments
-                ]
-                table = np.column_stack([values[name] for name in WEIGHTS])
-                found[recap.episode] = table[spoken], np.array(quoted)[spoken]
-        return found
-
-
-def fit_weights(examples):
-    table, quoted = map(np.concatenate, zip(*examples, strict=True))
-    spread = StandardScaler().fit(table).scale_
-    model = LogisticRegression(C=0.05, solver="newton-cholesky").fit(table / spread, quoted)
-    return dict(zip(WEIGHTS, model.coef_[0] / spread, strict=True))
-
-
-def held_out_picks(series, everything, *, by_season):
-    """Picks made with weights that were fitted without their season, or without their series."""
-    picks = {}
-    for season in sorted(set(map(season_of, series.gold))):
-        weights = fit_weights(
-            example
-            for other in everything
-            for episode_id, example in other.examples.items()
-            if other is not series or (by_season and season_of(episode_id) != season)
-        )
-        for brief in series.to_score():
-            if season_of(brief.episode.episode_id) == season:
-                chosen = greedy(
-                    thread_candidates(brief.previous, brief, SCORED, weights), SCORED.budget
-                )
-                picks[brief.episode.episode_id] = [as_pick(*ranked) for ranked in enumerate(chosen)]
-    return picks
+    def removal(self):
+        """Spoken sentences of labelled recaps, how many went, and how many went after them."""
+        counts = Counter()
+        for aired, kept in zip(self.episodes, without_own_recaps(self.episodes), strict=True):
+            if end := self.recap_ends.get(aired.episode_id):
+                stays = set(map(id, kept.moments))
+                spoken = [m for m in aired.moments[:200] if m.kind == "dialogue"]
+                inside = [id(m) not in stays for m in spoken if m.line <= end]
+                after = sum(id(m) not in stays for m in spoken if m.line > end)
+                counts.update(recaps=1, found=any(inside), labelled=len(inside))
+                counts.update(removed=sum(inside), beyond=max(after - LABEL_SLACK, 0))
+        return counts

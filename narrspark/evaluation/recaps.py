@@ -23,10 +23,13 @@ from narrspark.warehouse.tables import EPISODES, RECAPS
 
 # Only this much of a recap is scored, so that a longer one gains nothing.
 MAX_PICKS, MAX_WORDS = 10, 250
-WINDOW_WORDS = 50
-MIN_QUOTES = 2
+WINDOW_WORDS, CLIP_GAP = 50, 15
+MIN_QUOTES, MIN_STORY_QUOTES = 2, 4
 # A pick is found by its first words, at most this far past the start of its line.
 _HEAD_WORDS, _SEARCH_WORDS = 3, 400
+
+# An episode, and the first and last word of a clip in its file.
+_Span = tuple[str, int, int]
 
 
 class Quote(BaseModel):
@@ -78,8 +81,8 @@ def evaluate_recaps(
 ) -> dict[str, float | int]:
     """Scores one series: the one given, the only one, or the gold file's namesake."""
     gold = read_gold(gold_path)
-    own = pc.field("series_id") == _choose_series(snapshot, gold_path, series_id)
-    quoted = {recap.previous for recap in gold}
+    own = pc.field("series_id") == choose_series(snapshot, gold_path, series_id)
+    quoted = {quote.episode for recap in gold for quote in recap.quotes}
     texts = {
         row["episode_id"]: WordIndex(path)
         for row in snapshot.rows(EPISODES.name, filter=own)
@@ -136,7 +139,62 @@ def score_recaps(
         for name, value in found.items():
             scores[name].append(value)
     means = {name: fmean(values) for name, values in scores.items()}
-    return {**means, "recaps": len(scores["moment_recall"]), "skipped": skipped}
+    return {
+        **story_scores(picks, gold, texts),
+        **means,
+        "recaps": len(scores["moment_recall"]),
+        "skipped": skipped,
+    }
+
+
+def story_scores(
+    picks: Mapping[str, Sequence[Pick]], gold: Sequence[GoldRecap], texts: Mapping[str, WordIndex]
+) -> dict[str, float]:
+    """Recall of the quotations from any episode, and of those from before the previous one."""
+    hits = []
+    for recap in gold:
+        quotes = [quote for quote in recap.quotes if quote.episode in texts]
+        if len(quotes) >= MIN_STORY_QUOTES:
+            clips = _clip_spans(picks.get(recap.episode, ()), texts)
+            hits.append([(_is_shown(q, clips, texts), q.episode != recap.previous) for q in quotes])
+    return story_recalls(hits) if hits else {}
+
+
+def story_recalls(hits: Sequence[Sequence[tuple[bool, bool]]]) -> dict[str, float]:
+    """`hits` says for each recap's quotations whether each is shown, and whether it is older."""
+    older = [shown for recap in hits for shown, is_older in recap if is_older]
+    story = fmean(fmean(shown for shown, _ in recap) for recap in hits)
+    return {"story_recall": story, "callback_recall": fmean(older or [0])}
+
+
+def _clip_spans(picks: Sequence[Pick], texts: Mapping[str, WordIndex]) -> list[_Span]:
+    """The first clips that fit. Picks that all but touch are one, whatever their `clip_index`."""
+    clips: list[_Span] = []
+    left = MAX_WORDS
+    for pick in sorted(picks, key=lambda pick: pick.rank):
+        source, words = pick.source_episode_id, _words(pick.text)[:left]
+        if not words:
+            continue
+        # Nothing is quoted from an episode without a text, so its line serves as a place.
+        place = texts[source].find(words, pick.start_line) if source in texts else None
+        start, end = place or (pick.start_line, pick.start_line)
+        near = (c for c in clips if c[0] == source and max(start - c[2], c[1] - end) <= CLIP_GAP)
+        if clip := next(near, None):
+            clips[clips.index(clip)] = source, min(start, clip[1]), max(end, clip[2])
+        elif len(clips) < MAX_PICKS:
+            clips.append((source, start, end))
+        else:
+            continue
+        left -= len(words)
+    return clips
+
+
+def _is_shown(quote: Quote, clips: Sequence[_Span], texts: Mapping[str, WordIndex]) -> bool:
+    low, high = texts[quote.episode].span(quote.start_line, quote.end_line)
+    return any(
+        source == quote.episode and max(start - high, low - end) <= WINDOW_WORDS
+        for source, start, end in clips
+    )
 
 
 def _moment_recall(
@@ -169,7 +227,7 @@ def _words(text: str) -> list[str]:
     return spoken_words(re.sub(r"<[^<>]*>", "", text))
 
 
-def _choose_series(snapshot: Snapshot, gold_path: str, series_id: str | None) -> str:
+def choose_series(snapshot: Snapshot, gold_path: str, series_id: str | None) -> str:
     known: set[str] = {row["series_id"] for row in snapshot.rows(EPISODES.name, ["series_id"])}
     if not known:
         raise InputError(snapshot.location, "holds no series; run `narrspark recap` first")

@@ -8,7 +8,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from narrspark.recap.opening import SpokenSoFar, without_own_recap
+from narrspark.recap.clips import Clip
+from narrspark.recap.learned.model import read_model
+from narrspark.recap.learned.ranking import Ranker
+from narrspark.recap.opening import without_own_recaps
 from narrspark.recap.settings import RecapSettings
 from narrspark.recap.threads.callbacks import Archive, Callback
 from narrspark.recap.threads.salience import NO_THREADS, Threads
@@ -20,15 +23,16 @@ class Brief:
     """All that the recap of `episode` draws on. Neither episode holds its own recap any more.
 
     `previous` is the latest earlier episode that is not empty. `rarity` is the inverse document
-    frequency, from 0 to 1, of each term in the two. `coming` holds the threads of `episode`, and
-    is empty when the recap may not look ahead.
+    frequency, from 0 to 1, of each term in the two. The method `learned` fills `shortlist`, and
+    `threads` fills `callbacks`. `coming` is empty when the recap may not look ahead.
     """
 
     episode: Episode
     previous: Episode | None
     rarity: dict[str, float]
     coming: Threads
-    callbacks: tuple[Callback, ...]
+    callbacks: tuple[Callback, ...] = ()
+    shortlist: tuple[Clip, ...] = ()
 
     @property
     def is_consecutive(self) -> bool:
@@ -39,15 +43,21 @@ class Brief:
         )
 
 
-def brief_episodes(episodes: Iterable[Episode], settings: RecapSettings) -> Iterator[Brief]:
-    """A brief for each of a series' episodes, which must come in order."""
-    spoken, archive = SpokenSoFar(), Archive()
+def brief_episodes(
+    episodes: Iterable[Episode], settings: RecapSettings, *, character: str | None = None
+) -> Iterator[Brief]:
+    """A brief for each of a series' episodes, which must come in order.
+
+    With `character`, shortlists hold only clips in which they speak or are named.
+    """
+    learned = settings.method == "learned"
+    ranker = Ranker(read_model(settings.model), settings, character) if learned else None
+    archive = Archive() if settings.method == "threads" else None
     frequency: Counter[str] = Counter()
     seen = 0
     previous: Episode | None = None
     recent = NO_THREADS
-    for aired in episodes:
-        episode = without_own_recap(aired, spoken)
+    for episode in without_own_recaps(episodes):
         own = Threads.of(episode)
         coming = own if settings.lookahead else NO_THREADS
         ahead = coming.vocabulary
@@ -56,12 +66,13 @@ def brief_episodes(episodes: Iterable[Episode], settings: RecapSettings) -> Iter
             for term in recent.vocabulary | ahead
         }
         # With no episode to look ahead to, the threads still running are the best guess.
-        callbacks = archive.callbacks(coming if ahead else recent, recent, rarity, episode.position)
-        yield Brief(episode, previous, rarity, coming, callbacks)
+        wanted = coming if ahead else recent
+        callbacks = archive.callbacks(wanted, recent, rarity, episode.position) if archive else ()
+        shortlist = ranker.shortlist_for(episode) if ranker else ()
+        yield Brief(episode, previous, rarity, coming, callbacks, shortlist)
         if episode.moments:
-            if previous:
+            if archive and previous:
                 archive.add(previous, recent, coming, rarity)
-            spoken.add(episode)
             frequency.update(own.vocabulary.keys())
             seen, previous, recent = seen + 1, episode, own
 

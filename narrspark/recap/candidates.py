@@ -11,8 +11,11 @@ from narrspark.records import Moment
 
 @dataclass(frozen=True, slots=True)
 class Candidates:
-    """`coverage` has a row for each moment: how well it covers each thing worth covering."""
+    """`coverage` has a row for each moment: how well it covers each thing worth covering.
 
-    episode_ids: tuple[str, ...]
+    `sources` has the id and position of each moment's episode.
+    """
+
+    sources: tuple[tuple[str, int], ...]
     moments: tuple[Moment, ...]
     coverage: NDArray[np.floating[Any]]

@@ -1,28 +1,22 @@
 """From a brief to a recap, by any method."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+
+import numpy as np
 
 from narrspark.recap import careful
 from narrspark.recap.briefs import Brief
 from narrspark.recap.budget import Budget
 from narrspark.recap.candidates import Candidates
-from narrspark.recap.paper import baselines
-from narrspark.recap.paper.ilp import ilp_summary
+from narrspark.recap.clips import Clip, as_picks, in_story_order
+from narrspark.recap.learned.choice import choose
 from narrspark.recap.paper.reconstruction import Matrix
-from narrspark.recap.paper.trem import trem_candidates
 from narrspark.recap.paper.views import Embedding, descriptions, present_views
 from narrspark.recap.selection import lazy_greedy
 from narrspark.recap.settings import RecapSettings
-from narrspark.recap.setups import Passages
-from narrspark.recap.threads.coverage import thread_candidates
-from narrspark.records import Episode, Moment, Pick, Recap
-
-
-class Chosen(NamedTuple):
-    episode_id: str
-    moment: Moment
-    gain: float
+from narrspark.recap.setups import Setups
+from narrspark.recap.wording import line_key, standing_alone
+from narrspark.records import Episode, Pick, Recap
 
 
 def make_recap(
@@ -33,53 +27,68 @@ def make_recap(
     *,
     answer: str | None = None,
 ) -> Recap:
-    """The recap that opens the brief's episode. Only TREM needs the last two arguments."""
+    """The recap that opens the brief's episode. Only TREM needs `embeddings` and `w`.
+
+    `answer` is a language model's checked answer to `careful.request`.
+    """
     episode, previous = brief.episode, brief.previous
     if previous is None:
         return Recap(episode.episode_id, (), episode.warnings)
     if answer is not None:
-        clips = careful.answered(careful.offered(brief, settings), answer)
-        chosen = [Chosen(clip.episode_id, m, 0.0) for clip in clips for m in clip.moments]
-    elif settings.method == "threads":
-        chosen = greedy(thread_candidates(previous, brief, settings), settings.budget)
-    elif settings.method == "trem":
-        chosen = greedy(trem_candidates(previous, brief, settings, embeddings, w), settings.budget)
+        chosen = playing = careful.answered(brief, settings, answer)
     else:
-        chosen = _summarise(previous, settings)
-    passages = Passages(episode, brief.rarity) if settings.lookahead else None
-    picks = tuple(
-        as_pick(rank, one, passages.set_up_by(one.moment, previous.moments) if passages else None)
-        for rank, one in enumerate(chosen)
-    )
+        chosen = _choose(previous, brief, settings, embeddings, w)
+        playing = in_story_order(chosen)
+    setups = Setups(episode.moments if settings.lookahead else (), brief.rarity)
+    picks = as_picks(chosen, playing, setups.set_up_by)
     warnings = (*episode.warnings, *_warnings(previous, brief, settings, picks))
     return Recap(episode.episode_id, picks, warnings)
 
 
-def greedy(candidates: Candidates, budget: Budget) -> list[Chosen]:
-    choices = lazy_greedy(candidates.coverage, budget.shares(candidates.moments))
-    return [
-        Chosen(candidates.episode_ids[row], candidates.moments[row], gain) for row, gain in choices
-    ]
+def _choose(
+    previous: Episode,
+    brief: Brief,
+    settings: RecapSettings,
+    embeddings: tuple[Embedding, Embedding],
+    w: Matrix | None,
+) -> list[Clip]:
+    """Each method's libraries load when it is used. All but the default pick single sentences."""
+    method, budget = settings.method, settings.budget
+    if method == "learned":
+        return choose(brief.shortlist, budget)
+    if method == "threads":
+        from narrspark.recap.threads.coverage import thread_candidates
 
+        return _greedy(thread_candidates(previous, brief, settings), budget)
+    if method == "trem":
+        from narrspark.recap.paper.trem import trem_candidates
 
-def as_pick(rank: int, chosen: Chosen, sets_up: str | None = None) -> Pick:
-    episode_id, m, gain = chosen
-    return Pick(
-        rank, episode_id, m.line, m.kind, m.speaker, m.text, m.start_ms, m.end_ms, gain, sets_up
-    )
+        return _greedy(trem_candidates(previous, brief, settings, embeddings, w), budget)
+    if method in ("ilp-ext", "ilp-abs"):
+        from narrspark.recap.paper.ilp import ilp_summary
 
+        found = ilp_summary(descriptions(previous), budget, abstractive=method == "ilp-abs")
+        return [Clip(previous.episode_id, previous.position, (m,), score) for m, score in found]
+    from narrspark.recap.paper.baselines import at_random, ending
 
-def _summarise(episode: Episode, settings: RecapSettings) -> list[Chosen]:
-    """The methods that look at one episode alone."""
-    moments, budget = episode.moments, settings.budget
-    if settings.method in ("ilp-ext", "ilp-abs"):
-        found = ilp_summary(descriptions(episode), budget, abstractive=settings.method == "ilp-abs")
-        return [Chosen(episode.episode_id, moment, score) for moment, score in found]
-    if settings.method == "ending":
-        choices = baselines.ending(moments, budget)
+    moments = previous.moments
+    if method == "ending":
+        rows = ending(moments, budget)
     else:
-        choices = baselines.at_random(moments, budget, seed=episode.episode_id)
-    return [Chosen(episode.episode_id, moments[row], gain) for row, gain in choices]
+        rows = at_random(moments, budget, seed=previous.episode_id)
+    return [Clip(previous.episode_id, previous.position, (moments[r],), 0.0, r) for r in rows]
+
+
+def _greedy(candidates: Candidates, budget: Budget) -> list[Clip]:
+    moments = candidates.moments
+    candidates.coverage[~np.array(standing_alone(moments))] = 0
+    choices = lazy_greedy(
+        candidates.coverage,
+        budget.shares(moments),
+        least_cost=budget.least_cost,
+        keys=[line_key(moment.text) for moment in moments],
+    )
+    return [Clip(*candidates.sources[row], (moments[row],), gain) for row, gain in choices]
 
 
 def _warnings(

@@ -1,9 +1,15 @@
-"""Removes the recap that an episode already opens with, which would give the answer away."""
+"""Removes the recap that an episode already opens with, which would give the answer away.
+
+A recap is announced, or it is a montage: quotations that jump from place to place in the earlier
+episodes. A replayed scene or a ritual repeats one place, and stays.
+"""
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,43 +24,79 @@ MIN_QUOTED_SHARE = 0.4
 HEAD_SENTENCES = 100
 # A quoted word counts 1 for a recap, and a new word counts this much against one.
 NEW_WORD_COST = 0.35
-MIN_QUOTES = 2
 MIN_EVIDENCE = 8
+# Quotations further apart than this share of their episode come from different places.
+SAME_PLACE = 0.04
+# A montage is cut short where a replay begins: this many quotations in a row, from one place.
+REPLAY_QUOTES = 10
 # An announcement that comes later than this many spoken sentences follows a cold open.
 MAX_LEAD_IN = 6
 # The recap runs on to a pause or a scene break that comes within this many spoken sentences.
 MAX_RUN_ON = 4
-# The same, for a recap that is announced but quotes nothing that can be recognised.
+# The same, for an announced recap of an episode that is missing.
 MAX_UNQUOTED_LENGTH = 25
 PAUSE_MS = 2000
 PREVIEW_SENTENCES = 30
 
-_TITLE = r"(?![a-z]+day\b)(?-i:[\"'“]?[A-Z])"
+# An announcement stops at the show's title. Speech goes on: "Last week, on Elm Street, we met."
+_STOP = r"(?:\W*$|[\"'”’]? ?(?::|\.\.|…|--))"
+_TITLE = r"(?![a-z]+day\b)(?-i:[\"'“]?[A-Z\d][\w'’.]*(?: (?:[A-Z\d&][\w'’.]*|of|the|and|in)){0,6})"
 _ANNOUNCEMENT = re.compile(
-    rf"\W*(?:previously(?:\W*$|,? on\b|,? in {_TITLE})|last (?:time|week|season),? on {_TITLE}"
-    r"|(?:the )?story so far|recap\W*$)",
+    rf"\W*(?:previously(?:,? on\b[^,]*?|,? in {_TITLE})?|last time on {_TITLE}"
+    rf"|(?:the )?story so far|recap){_STOP}",
     re.IGNORECASE,
+)
+# These may be speech even so, and count only if quotations follow.
+_DOUBTFUL = re.compile(
+    rf"\W*(?:previously\b|(?:last (?:time|week|season)|earlier),? on {_TITLE}{_STOP})", re.I
 )
 _PREVIEW = re.compile(
-    rf"\W*(?:next (?:time|week),? on {_TITLE}|(?:on|scenes from) (?:the|our) next episode)",
+    rf"\W*(?:next (?:time|week),? on|(?:on|scenes from) (?:the|our) next episode(?: of)?)"
+    rf"(?: {_TITLE})?{_STOP}",
     re.IGNORECASE,
 )
+
+
+class Place(NamedTuple):
+    """A sentence of an earlier episode. `reach` is how many sentences around it count as near."""
+
+    position: int
+    sentence: int
+    reach: int
+
+    def is_near(self, other: "Place") -> bool:
+        return self.position == other.position and abs(self.sentence - other.sentence) <= self.reach
 
 
 class SpokenSoFar:
     """The dialogue of the episodes seen so far, as runs of words."""
 
     def __init__(self) -> None:
-        self._uses: Counter[int] = Counter()
+        self._places: dict[int, tuple[Place, ...]] = {}
+        self._last: int | None = None
 
     def add(self, episode: Episode) -> None:
-        spoken = (m.text for m in episode.moments if m.kind == "dialogue")
-        self._uses.update({shingle for text in spoken for shingle in _shingles(text)})
+        spoken = [m.text for m in episode.moments if m.kind == "dialogue"]
+        reach, own = max(round(SAME_PLACE * len(spoken)), 1), {}
+        for row, text in enumerate(spoken):
+            own.update(dict.fromkeys(_shingles(text), (Place(episode.position, row, reach),)))
+        for shingle in own.keys() & self._places.keys():
+            own[shingle] = (*self._places[shingle][:MAX_QUOTED_USES], *own[shingle])
+        self._places |= own
+        self._last = episode.position if spoken else self._last
 
-    def is_quoted(self, text: str) -> bool:
-        shingles = _shingles(text)
-        known = sum(0 < self._uses[shingle] <= MAX_QUOTED_USES for shingle in shingles)
-        return known > 0 and known >= MIN_QUOTED_SHARE * len(shingles)
+    def has_episode_before(self, episode: Episode) -> bool:
+        return episode.adjacent and self._last == episode.position - 1
+
+    def source_of(self, text: str) -> Place | None:
+        """Where `text` was said before, if it is a quotation."""
+        uses = [self._places.get(shingle, ()) for shingle in _shingles(text)]
+        known = [places for places in uses if 0 < len(places) <= MAX_QUOTED_USES]
+        if not known or len(known) < MIN_QUOTED_SHARE * len(uses):
+            return None
+        votes = Counter(place for places in known for place in places)
+        place = max(votes, key=lambda place: (votes[place], place))
+        return place if 2 * votes[place] >= min(len(uses), 6) else None
 
 
 def _shingles(text: str) -> list[int]:
@@ -62,42 +104,72 @@ def _shingles(text: str) -> list[int]:
     return [hash(words[i : i + SHINGLE_WORDS]) for i in range(len(words) - SHINGLE_WORDS + 1)]
 
 
+def without_own_recaps(episodes: Iterable[Episode]) -> Iterator[Episode]:
+    """A series' episodes, which must come in order, each less its recap and its preview."""
+    spoken = SpokenSoFar()
+    for aired in episodes:
+        yield (episode := without_own_recap(aired, spoken))
+        spoken.add(episode)
+
+
 def without_own_recap(episode: Episode, earlier: SpokenSoFar) -> Episode:
     """The episode less its opening recap, and less any closing preview of the next one."""
     moments, warnings = episode.moments, list(episode.warnings)
-    recap = find_own_recap(moments, earlier)
+    recap = find_own_recap(episode, earlier)
     if recap:
         first, last = moments[recap[0]].line, moments[recap[-1]].line
         warnings.append(f"its own recap, lines {first} to {last}, was left out")
         moments = moments[: recap.start] + moments[recap.stop :]
-    tail = range(max(len(moments) - PREVIEW_SENTENCES, len(moments) // 2), len(moments))
-    preview = next((index for index in tail if _PREVIEW.match(moments[index].text)), None)
+    tail = range(max(len(moments) - PREVIEW_SENTENCES, len(moments) // 2, 1), len(moments))
+    preview = next((i for i in tail if _opens_preview(moments[i], moments[i - 1])), None)
     if preview is not None:
         warnings.append(f"its preview, from line {moments[preview].line}, was left out")
     return replace(episode, moments=moments[:preview], warnings=tuple(warnings))
 
 
-def find_own_recap(moments: Sequence[Moment], earlier: SpokenSoFar) -> range:
-    """The indices of the opening stretch that is announced as a recap, or is mostly quotation."""
+def _opens_preview(moment: Moment, before: Moment) -> bool:
+    is_answer = before.text.endswith("?") and not _is_break(before, moment)
+    return bool(_PREVIEW.match(moment.text)) and not is_answer
+
+
+def find_own_recap(episode: Episode, earlier: SpokenSoFar) -> range:
+    """The indices of the opening stretch that is announced as a recap, or is a montage."""
+    moments = episode.moments
     spoken = [i for i, m in enumerate(moments) if m.kind == "dialogue"][:HEAD_SENTENCES]
-    if not spoken:
-        return range(0)
-    announced = next((i for i in range(spoken[-1]) if _ANNOUNCEMENT.match(moments[i].text)), None)
-    cold_open = announced is not None and sum(i < announced for i in spoken) > MAX_LEAD_IN
-    start = announced if announced is not None and cold_open else 0
-    spoken = [index for index in spoken if index >= start]
-    quoted = np.array([earlier.is_quoted(moments[index].text) for index in spoken])
-    lengths = np.array([len(moments[index].text.split()) for index in spoken])
-    evidence = np.cumsum(np.where(quoted, lengths, -NEW_WORD_COST * lengths))
-    last = int(evidence.argmax())
-    convincing = evidence[last] >= MIN_EVIDENCE and quoted[: last + 1].sum() >= MIN_QUOTES
-    if announced is not None and not convincing:
-        end, reach = next((i for i in spoken if i > announced), announced), MAX_UNQUOTED_LENGTH
-    elif convincing:
-        end, reach = max(spoken[last], announced or 0), MAX_RUN_ON
+    head = range(spoken[-1] if spoken else 0)
+    announced = next((i for i in head if _ANNOUNCEMENT.match(moments[i].text)), None)
+    hinted = next((i for i in head if _DOUBTFUL.match(moments[i].text)), None)
+    marked = hinted if announced is None else announced
+    cold_open = marked is not None and sum(i < marked for i in spoken) > MAX_LEAD_IN
+    start = marked if marked is not None and cold_open else 0
+    quotes = _opening_quotes(moments, [index for index in spoken if index >= start], earlier)
+    jumps = sum(not a.is_near(b) for a, b in pairwise(quotes.values()))
+    if quotes and (marked is not None or jumps >= max(len(quotes) / 6, 1)):
+        end, reach = max(*quotes, marked or 0), MAX_RUN_ON
+    elif announced is not None:
+        # A transcript may hold the announcement without the recap.
+        end = announced
+        reach = MAX_RUN_ON if earlier.has_episode_before(episode) else MAX_UNQUOTED_LENGTH
     else:
         return range(0)
     return range(start, _next_break(moments, end, reach) or end + 1)
+
+
+def _opening_quotes(
+    moments: Sequence[Moment], spoken: Sequence[int], earlier: SpokenSoFar
+) -> dict[int, Place]:
+    """The sources of the quotations in the longest opening that is mostly quotation, by index."""
+    sources = [earlier.source_of(moments[index].text) for index in spoken]
+    lengths = np.array([len(moments[index].text.split()) for index in spoken])
+    evidence = np.cumsum(np.where([s is not None for s in sources], 1, -NEW_WORD_COST) * lengths)
+    if evidence.max(initial=0) < MIN_EVIDENCE:
+        return {}
+    last = int(evidence.argmax())
+    quotes = [(i, place) for i, place in zip(spoken[: last + 1], sources, strict=False) if place]
+    run = len(quotes) - 1
+    while run and quotes[run - 1][1].is_near(quotes[run][1]):
+        run -= 1
+    return dict(quotes[:run] if len(quotes) - run >= REPLAY_QUOTES else quotes)
 
 
 def _next_break(moments: Sequence[Moment], after: int, reach: int) -> int | None:
@@ -108,9 +180,13 @@ def _next_break(moments: Sequence[Moment], after: int, reach: int) -> int | None
         if moment.scene != before.scene:
             return index
         if moment.kind == "dialogue":
-            if (moment.start_ms or 0) - (before.end_ms or 0) > PAUSE_MS:
+            if _is_break(before, moment):
                 return last_spoken + 1
             last_spoken, spoken_since = index, spoken_since + 1
             if spoken_since > reach:
                 break
     return None
+
+
+def _is_break(before: Moment, moment: Moment) -> bool:
+    return moment.scene != before.scene or (moment.start_ms or 0) - (before.end_ms or 0) > PAUSE_MS

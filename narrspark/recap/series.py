@@ -2,12 +2,15 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from os import PathLike
 from typing import Any
 
 from narrspark.encoders.sentences import encode
-from narrspark.errors import InputError
+from narrspark.errors import InputError, UsageError
+from narrspark.recap import careful
 from narrspark.recap.briefs import Brief, brief_episodes
+from narrspark.recap.characters import lines_about
 from narrspark.recap.methods import make_recap
 from narrspark.recap.paper.reconstruction import (
     Matrix,
@@ -16,13 +19,18 @@ from narrspark.recap.paper.reconstruction import (
     learn_reconstruction,
 )
 from narrspark.recap.paper.views import Embedding, stack, texts_to_embed, view_texts
+from narrspark.recap.scope import Scope
 from narrspark.recap.settings import PRESETS, RecapSettings
+from narrspark.recap.story import story_brief
 from narrspark.records import Episode, Recap
 from narrspark.settings import load_settings
-from narrspark.sources.series import list_series
+from narrspark.sources.series import EpisodeSource, SeriesSource, list_series
 from narrspark.sources.series_episodes import load_episode
 
 ALL_EMPTY = "every episode is empty or unreadable"
+NOTHING_YET = "no subtitle ends by that moment, and no earlier episode has text"
+# A story of many episodes gets as long as the longest broadcast recaps.
+STORY_SECONDS = 120
 
 
 def recap_series(
@@ -35,22 +43,66 @@ def recap_series(
     lookahead: bool = True,
     config: str | PathLike[str] | None = None,
     settings: Mapping[str, Any] | None = None,
+    clips: int | None = None,
+    episode: str | None = None,
+    season: int | None = None,
+    character: str | None = None,
+    until: str | None = None,
 ) -> list[Recap]:
     """A recap for each episode of the series in `folder`, in order. The first has no picks.
 
     Without `lookahead` no recap reads its own episode, and one more follows for the episode
     after the last. Files that belong to no episode are named in the first recap's warnings.
+
+    With any of the last four, the list holds one recap: the one that opens `episode`, such as
+    "S02E03"; a catch-up on a `season`; or the story `until` a moment, such as "S02E03@12:30".
+    `character` keeps any of these, or else the whole story, to one person.
     """
-    flags = budget_flags(sentences=sentences, words=words, seconds=seconds, lookahead=lookahead)
+    flags = budget_flags(
+        sentences=sentences, words=words, seconds=seconds, lookahead=lookahead, clips=clips
+    )
     chosen = load_settings(PRESETS, preset, config, {**(settings or {}), **flags})
-    series = list_series(os.fspath(folder))
-    sources = series.to_recap(lookahead=chosen.lookahead)
-    episodes = [load_episode(source, chosen.limits, encoding=chosen.encoding) for source in sources]
+    scope = Scope(episode, season, character, until)
+    return recap_scope(list_series(os.fspath(folder)), scope, chosen)
+
+
+def recap_scope(series: SeriesSource, scope: Scope, settings: RecapSettings) -> list[Recap]:
+    """Only the files that the scope reaches are read, unless TREM learns from all."""
+    if settings.method != "learned" and (scope.is_story or scope.character):
+        raise UsageError("a season, a character and until need the default method, learned")
+    sources = series.to_recap(lookahead=settings.lookahead or scope.is_story)
+    *_, last = needed = scope.needed(sources)
+    episodes = [
+        load_episode(
+            source,
+            settings.limits,
+            encoding=settings.encoding,
+            until_ms=scope.until_ms if scope.names(source) else None,
+        )
+        for source in (sources if settings.reconstructs else needed)
+    ]
     if not any(episode.moments for episode in episodes):
-        raise InputError(series.path, ALL_EMPTY)
-    first, *rest = recap_episodes(episodes, chosen)
-    strays = tuple(f"{stray.path}: {stray.reason}" for stray in series.rejections)
-    return [Recap(first.episode_id, first.picks, strays + first.warnings), *rest]
+        raise InputError(series.path, NOTHING_YET if scope.until else ALL_EMPTY)
+    if scope.character and not any(any(lines_about(scope.character, e.moments)) for e in episodes):
+        raise UsageError(f"nobody called {scope.character!r} speaks or is named in those episodes")
+    notes = [f"{stray.path}: {stray.reason}" for stray in series.rejections]
+    if scope.is_story:
+        if not settings.has_budget:
+            settings = settings.model_copy(update={"seconds": STORY_SECONDS})
+        notes += _story_warnings(episodes, scope, last)
+        recaps = _recaps([story_brief(episodes, settings, scope, scope.label(last))], settings)
+    else:
+        only = None if scope.episode is None else last.position
+        recaps = recap_episodes(episodes, settings, only=only, character=scope.character)
+    return [replace(recaps[0], warnings=(*notes, *recaps[0].warnings)), *recaps[1:]]
+
+
+def _story_warnings(episodes: Sequence[Episode], scope: Scope, last: EpisodeSource) -> list[str]:
+    told = (episode for episode in episodes if scope.holds(episode.episode_id))
+    found = [f"{episode.episode_id}: {warning}" for episode in told for warning in episode.warnings]
+    if scope.until_ms is not None and scope.names(last) and "subtitles" not in last.files:
+        found.append(f"{last.episode_id} has no subtitles to tell the time by, so it is left out")
+    return found
 
 
 def budget_flags(
@@ -67,12 +119,41 @@ def budget_flags(
     return flags if lookahead else {**flags, "lookahead": False}
 
 
-def recap_episodes(episodes: Sequence[Episode], settings: RecapSettings) -> list[Recap]:
-    briefs = list(brief_episodes(episodes, settings))
+def recap_episodes(
+    episodes: Sequence[Episode],
+    settings: RecapSettings,
+    *,
+    only: int | None = None,
+    character: str | None = None,
+) -> list[Recap]:
+    """Every episode's recap, or `only` that at one position."""
+    briefs = list(brief_episodes(episodes, settings, character=character))
+    wanted = briefs if only is None else [briefs[only]]
+    if settings.method != "trem":
+        return _recaps(wanted, settings)
     embeddings = [embed_episode(brief.episode, settings) for brief in briefs]
     learned = learn_series(briefs, embeddings, settings) if settings.reconstructs else None
     w = learned.matrix if learned else None
-    return [make_recap(brief, settings, embeddings_for(brief, embeddings), w) for brief in briefs]
+    return [make_recap(brief, settings, embeddings_for(brief, embeddings), w) for brief in wanted]
+
+
+def _recaps(briefs: Sequence[Brief], settings: RecapSettings) -> list[Recap]:
+    """Where a language model is asked and fails, the default's choice stands, with a warning."""
+    if not settings.careful:
+        return [make_recap(brief, settings) for brief in briefs]
+    from narrspark.llm.client import ask
+
+    requests = [careful.request(brief, settings) for brief in briefs]
+    asked = ask(filter(None, requests), settings.llm, None)
+    recaps = []
+    for brief, request in zip(briefs, requests, strict=True):
+        key = request.key if request else ""
+        recap = make_recap(brief, settings, answer=asked.answers.get(key))
+        if key in asked.failures:
+            warning = f"the language model gave no answer: {asked.failures[key]}"
+            recap = replace(recap, warnings=(*recap.warnings, warning))
+        recaps.append(recap)
+    return recaps
 
 
 def embed_episode(episode: Episode, settings: RecapSettings) -> Embedding:

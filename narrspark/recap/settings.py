@@ -1,8 +1,8 @@
 """Settings of the recap job, and its presets."""
 
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from narrspark.encoders.settings import EncoderSettings
 from narrspark.formats.settings import ReadingSettings
@@ -10,9 +10,10 @@ from narrspark.llm.settings import LlmSettings
 from narrspark.recap.budget import Budget
 from narrspark.settings import Settings
 
-DEFAULT_SENTENCES = 10
+# The median broadcast recap runs about a minute. Methods that pick single sentences take ten.
+DEFAULT_SECONDS, DEFAULT_SENTENCES = 60, 10
 
-Method = Literal["threads", "trem", "ilp-ext", "ilp-abs", "ending", "random"]
+Method = Literal["learned", "threads", "trem", "ilp-ext", "ilp-abs", "ending", "random"]
 Views = Literal["des", "syn", "dial", "des+syn", "des+dial"]
 
 
@@ -40,24 +41,37 @@ class TremSettings(Settings):
 
 
 class RecapSettings(ReadingSettings):
-    method: Method = "threads"
+    method: Method = "learned"
     sentences: int | None = Field(default=None, gt=0)
     words: int | None = Field(default=None, gt=0)
     seconds: float | None = Field(default=None, gt=0)
     clips: int | None = Field(default=None, gt=0)
     lookahead: bool = True
     model: str | None = Field(default=None, min_length=1, description="a file from `narrspark fit`")
+    callback_weight: float = Field(default=2.2, ge=0, description="favour for older episodes")
     careful: bool = False
     threads: ThreadSettings = ThreadSettings()
     trem: TremSettings = TremSettings()
     encoder: EncoderSettings = EncoderSettings()
     llm: LlmSettings = LlmSettings()
 
+    @model_validator(mode="after")
+    def _needs_learned(self) -> Self:
+        if self.method != "learned" and (self.careful or self.model):
+            raise ValueError("careful and model need method=learned")
+        return self
+
+    @property
+    def has_budget(self) -> bool:
+        return any((self.sentences, self.words, self.seconds, self.clips))
+
     @property
     def budget(self) -> Budget:
-        if self.sentences is None and self.words is None and self.seconds is None:
-            return Budget(sentences=DEFAULT_SENTENCES)
-        return Budget(self.sentences, self.words, self.seconds)
+        if self.has_budget:
+            return Budget(self.sentences, self.words, self.seconds, self.clips)
+        if self.method == "learned":
+            return Budget(seconds=DEFAULT_SECONDS)
+        return Budget(sentences=DEFAULT_SENTENCES)
 
     @property
     def reconstructs(self) -> bool:

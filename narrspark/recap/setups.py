@@ -1,47 +1,38 @@
-"""The passage of the coming episode that a pick prepares the viewer for."""
+"""The sentence of the coming episode that a pick prepares the viewer for."""
 
-import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from narrspark.recap.wording import quotability, terms
-from narrspark.records import Episode, Moment
+from narrspark.records import Moment
 
-# The sentences around a pick supply what its pronouns stand for.
-CONTEXT_SENTENCES = 3
-CONTEXT_WEIGHT = 0.3
+# One shared term is chance, and so are a few that most episodes use. Each term counts its rarity
+# and TERM_WEIGHT.
+MIN_SHARED_TERMS = 2
+TERM_WEIGHT = 0.1
+MIN_TIE = 0.5
 
 
-class Passages:
+class Setups:
     """The sentences of an episode, by the terms in them."""
 
-    def __init__(self, episode: Episode, rarity: Mapping[str, float]) -> None:
-        self._moments = episode.moments
+    def __init__(self, moments: Sequence[Moment], rarity: Mapping[str, float]) -> None:
+        self._moments = moments
         self._rarity = rarity
-        self._index: defaultdict[str, list[tuple[int, float]]] = defaultdict(list)
-        for row, moment in enumerate(episode.moments):
-            own = terms(moment.attributed)
-            worth = math.sqrt(quotability(moment) / (len(own) + 2))
-            for term in own:
-                self._index[term].append((row, worth))
+        self._rows: defaultdict[str, list[int]] = defaultdict(list)
+        for row, moment in enumerate(moments):
+            for term in terms(moment.text):
+                self._rows[term].append(row)
 
-    def set_up_by(self, pick: Moment, around: Sequence[Moment]) -> str | None:
-        """The sentence sharing most with `pick`, one of `around`; None if none shares a term."""
-        at = around.index(pick) if pick in around else None
-        near = (
-            ()
-            if at is None
-            else around[max(at - CONTEXT_SENTENCES, 0) :][: 2 * CONTEXT_SENTENCES + 1]
-        )
-        wanted = {
-            term: CONTEXT_WEIGHT for moment in (pick, *near) for term in terms(moment.attributed)
+    def set_up_by(self, pick: Moment) -> str | None:
+        """The sentence with the strongest tie to `pick`, or None if no tie is real."""
+        shared: defaultdict[int, list[float]] = defaultdict(list)
+        for term in terms(pick.text):
+            for row in self._rows.get(term, ()):
+                shared[row].append(self._rarity[term] + TERM_WEIGHT)
+        ties = {
+            row: (sum(weights), quotability(self._moments[row]), -row)
+            for row, weights in shared.items()
+            if len(weights) >= MIN_SHARED_TERMS and sum(weights) >= MIN_TIE
         }
-        wanted |= dict.fromkeys(terms(pick.text), 1.0)
-        scores: defaultdict[int, float] = defaultdict(float)
-        for term, weight in wanted.items():
-            for row, worth in self._index.get(term, ()):
-                scores[row] += (
-                    weight * worth * math.sqrt(self._rarity[term]) if term in self._rarity else 0
-                )
-        best = max(sorted(scores), key=scores.__getitem__, default=None)
-        return None if best is None else self._moments[best].attributed
+        return self._moments[max(ties, key=ties.__getitem__)].attributed if ties else None

@@ -2,10 +2,14 @@
 
 import math
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
+import numpy as np
+from numpy.typing import NDArray
+
 from narrspark.records import Moment
-from narrspark.text.tokens import stem, stems
+from narrspark.text.tokens import stem, stems, words
 
 # Words that any conversation is full of. A young series has not yet shown them to be common.
 _CHATTER = """
@@ -28,6 +32,7 @@ _STAKES = """
 CHATTER = frozenset(map(stem, _CHATTER.split()))
 STAKES = frozenset(map(stem, _STAKES.split()))
 
+SCRAP_WORDS = 2
 IDEAL_WORDS = 12
 LENGTH_SPREAD = 0.6
 STAKES_BONUS = 1.5
@@ -51,6 +56,29 @@ _FLAWS = (
 def terms(text: str) -> tuple[str, ...]:
     """The distinct stems that could name a thread of the story, in order."""
     return tuple(t for t in dict.fromkeys(stems(text)) if t not in CHATTER and len(t) > 1)
+
+
+@lru_cache(maxsize=1 << 13)
+def line_key(text: str) -> str:
+    """Equal for two sentences that differ only in case and punctuation."""
+    return " ".join(words(text))
+
+
+def is_scrap(text: str) -> bool:
+    """Too short to stand alone. Chinese and Japanese put no spaces between their words."""
+    return line_key(text).count(" ") < SCRAP_WORDS or (
+        text.isascii() and len(text.split()) <= SCRAP_WORDS
+    )
+
+
+def standing_alone(moments: Sequence[Moment]) -> list[bool]:
+    """Which sentences may be picked alone: those that are no scraps, or all if all are."""
+    whole = [not is_scrap(moment.text) for moment in moments]
+    return whole if any(whole) else [True] * len(whole)
+
+
+def word_counts(moments: Sequence[Moment]) -> NDArray[np.int64]:
+    return np.array([len(moment.text.split()) for moment in moments], dtype=np.int64)
 
 
 def quotability(moment: Moment) -> float:

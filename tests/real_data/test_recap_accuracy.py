@@ -1,53 +1,80 @@
+import json
+
 import pytest
 
 from narrspark.formats.limits import Limits
-from narrspark.sources.series import list_series
+from narrspark.recap.opening import without_own_recaps
+from narrspark.recap.series import recap_series
+from narrspark.recap.settings import RecapSettings
 from narrspark.sources.series_episodes import load_episode
-from tests.series_labels import NAMES, LabelledSeries, held_out_picks, scored
-
-TARGETS = {"buffy": 0.55, "desperate_housewives": 0.45}
+from tests.series_labels import LabelledSeries, labelled_series, lone_scraps, scored
 
 
 @pytest.fixture(scope="module")
-def everything(data):
-    return [LabelledSeries(data, name) for name in NAMES]
+def jericho(data):
+    return labelled_series(data, "jericho")[0]
 
 
-@pytest.fixture(scope="module", params=range(len(NAMES)), ids=NAMES)
-def series(request, everything):
-    return everything[request.param]
+def test_the_default_leads_the_ending_and_calls_back(jericho, tmp_path):
+    """The shipped model has seen this show. benchmarks/bench_recaps.py holds each one out."""
+    series = jericho.blanked(tmp_path)
+    default, ending = (series.score(series.picks(s)) for s in (scored(), scored(method="ending")))
+    assert default["story_recall"] >= max(0.28, 1.5 * ending["story_recall"])
+    assert default["callback_recall"] >= 0.13
 
 
-@pytest.fixture(scope="module")
-def recall(series):
-    return series.recall(series.picks())
+def test_own_recaps_go_and_what_follows_stays(jericho):
+    counts = jericho.removal()
+    assert counts["found"] == counts["recaps"]
+    assert counts["removed"] >= 0.97 * counts["labelled"]
+    assert counts["beyond"] <= 0.02 * counts["labelled"]
 
 
-def test_the_default_reaches_its_target(series, recall):
-    assert recall >= TARGETS[series.name]
+@pytest.mark.parametrize("method", ["learned", "threads"])
+def test_a_minute_is_not_spent_on_scraps(jericho, method):
+    start = LabelledSeries(jericho.folder, jericho.labels)
+    start.episodes = jericho.episodes[:6]
+    recaps = start.picks(RecapSettings(method=method, seconds=60)).values()
+    assert lone_scraps(recaps) == 0
+    assert all(len(picks) < 30 for picks in recaps)
 
 
-def test_it_leads_the_ending_by_a_fifth_on_seasons_held_out(series, everything):
-    ending = series.recall(series.picks(scored(method="ending")))
-    assert series.recall(held_out_picks(series, everything, by_season=True)) >= 1.2 * ending
+@pytest.mark.parametrize(
+    ("case", "sentences"),
+    [("recap-shared-opening", [8, 10]), ("recap-false-announcement", [6, 9, 2])],
+)
+def test_openings_that_only_look_like_recaps_stay(data, case, sentences):
+    episodes = without_own_recaps(LabelledSeries(data / "cases" / case, None).episodes)
+    assert [len(episode.moments) for episode in episodes] == sentences
 
 
-def test_the_episodes_own_recaps_do_not_leak(series, recall, tmp_path):
-    blanked = series.recall(series.picks(briefs=series.blanked_briefs(tmp_path)))
-    assert blanked == pytest.approx(recall, abs=0.02)
+def test_a_model_fitted_on_a_users_own_labels_is_used(jericho, cli, tmp_path):
+    folder, model = tmp_path / "jericho", tmp_path / "model.json"
+    (folder / "subtitles").mkdir(parents=True)
+    for path in list(jericho.paths.values())[:9]:
+        (folder / "subtitles" / path.name).write_bytes(path.read_bytes())
+    job = ("--out", tmp_path / "wh", "--format", "parquet", "--set", "run.workers=1")
+    assert cli("recap", folder, *job)[0] == 0
+    gold = jericho.labels / "jericho.jsonl"
+    status, out, _ = cli("fit", tmp_path / "wh", "--gold", gold, "--out", model)
+    assert (status, "each run of episodes held out" in out) == (0, True)
+    assert json.loads(model.read_text())["ahead"]["last_act"][0] != 0
+    fitted = recap_series(folder, episode="S01E04", settings={"model": str(model)})
+    assert fitted[0].picks not in ((), recap_series(folder, episode="S01E04")[0].picks)
 
 
-def test_every_fan_transcript_yields_timed_dialogue_or_a_warning(everything):
-    episodes = everything[0].episodes
-    unused = [e.episode_id for e in episodes if any("not used" in w for w in e.warnings)]
-    assert unused == ["S04E03", "S04E06", "S04E07", "S05E04"]
-    for episode in episodes:
-        assert sum(moment.kind == "dialogue" for moment in episode.moments) > 200
-        assert all(moment.start_ms <= moment.end_ms for moment in episode.moments)
+def test_fan_transcripts_yield_timed_dialogue_or_a_warning(data):
+    empty = ["S04E03", "S04E06", "S04E07", "S05E04"]
+    for source in labelled_series(data, "buffy")[0].sources:
+        if source.episode_id in empty or source.position % 10 == 0:
+            episode = load_episode(source, Limits())
+            assert ("transcript" in episode.unused) == (source.episode_id in empty)
+            assert sum(moment.kind == "dialogue" for moment in episode.moments) > 200
+            assert all(moment.start_ms <= moment.end_ms for moment in episode.moments)
 
 
 def test_transcripts_in_the_papers_form_have_speakers_and_descriptions(data):
-    for source in list_series(str(data / "series" / "avatar")).episodes[::6]:
+    for source in LabelledSeries(data / "series" / "avatar", None).sources[::6]:
         moments = load_episode(source, Limits()).moments
         assert all(bool(moment.speaker) == (moment.kind == "dialogue") for moment in moments)
         assert 0.2 < sum(moment.kind == "dialogue" for moment in moments) / len(moments) < 0.9

@@ -1,6 +1,8 @@
+from dataclasses import replace
+
 import pytest
 
-from narrspark.recap.opening import SpokenSoFar, without_own_recap
+from narrspark.recap.opening import without_own_recaps
 from tests.series_files import episode_of
 
 QUOTES = (
@@ -8,18 +10,18 @@ QUOTES = (
     "I signed those papers with my brother's name.",
     "Somebody opened the sluice gate on purpose.",
 )
+SCENE = tuple(f"Sack number {n} goes on cart number {n}." for n in range(12))
 STORY = (
     "[Cut to the bakery at dawn]",
     "Is the oven hot yet?",
     "Give it another ten minutes or so.",
     *(f"Loaf number {n} looks rather flat to me." for n in range(8)),
 )
+EARLIER = episode_of(0, QUOTES[0], "Oh.", "Why?", QUOTES[1], *SCENE, "Go.", "Now.", QUOTES[2])
 
 
-def kept(*texts):
-    earlier = SpokenSoFar()
-    earlier.add(episode_of(0, *QUOTES))
-    return without_own_recap(episode_of(1, *texts), earlier)
+def kept(*texts, adjacent=True):
+    return list(without_own_recaps([EARLIER, replace(episode_of(1, *texts), adjacent=adjacent)]))[1]
 
 
 def texts_of(episode):
@@ -33,13 +35,14 @@ def texts_of(episode):
         QUOTES,
         (QUOTES[0], "Previously...", "[Otto running]", QUOTES[1], "No!"),
         ("Last time on The Mill.", "Here is a line from an episode that we lack."),
+        ("Last week, on The Mill...", *SCENE[:2]),
         (
             "The mill was never insured against it.",
             "I signed those papers with my name.",
             QUOTES[2],
         ),
     ],
-    ids=["marked", "unmarked", "marked late", "marked, nothing known", "trimmed quotes"],
+    ids=["marked", "unmarked", "marked late", "nothing known", "last week", "trimmed quotes"],
 )
 def test_an_opening_recap_is_removed_and_reported(opening):
     episode = kept(*opening, *STORY)
@@ -53,19 +56,50 @@ def test_a_cold_open_before_the_recap_stays():
 
 
 @pytest.mark.parametrize(
-    "texts",
-    [STORY, (QUOTES[0], *STORY), (*STORY, *QUOTES), ("Previously we baked at night.", *STORY)],
-    ids=["nothing quoted", "one echo", "a later flashback", "an ordinary previously"],
+    "opening",
+    [
+        (),
+        (QUOTES[0],),
+        (*STORY, *QUOTES),
+        SCENE,
+        ("Where is Otto?", *SCENE[3:5]),
+        ("Previously we baked at night.",),
+        ("Previously on the night shift, nobody cared.",),
+        ("Last week, on the bridge...", "What happened there?"),
+        ("Last week, on Miller Street...", "What happened there?"),
+        ("Last season, on Crow Hill, we lost the barley.", "Nobody said."),
+        ("The story so far is that he fell.",),
+    ],
 )
-def test_an_episode_without_a_recap_is_untouched(texts):
-    assert kept(*texts) == episode_of(1, *texts)
+def test_an_opening_that_is_no_recap_stays(opening):
+    assert kept(*opening, *STORY) == episode_of(1, *opening, *STORY)
 
 
-@pytest.mark.parametrize("line", ["Next week on Friday we bake.", "On the next train, then."])
-def test_talk_of_next_week_is_no_preview(line):
-    assert kept(*STORY, line, "Goodbye.") == episode_of(1, *STORY, line, "Goodbye.")
+def test_a_scene_that_is_replayed_after_the_recap_stays():
+    episode = kept("Previously on The Mill.", QUOTES[2], QUOTES[0], "[Cut to the yard]", *SCENE)
+    assert texts_of(episode) == ["Cut to the yard", *SCENE]
 
 
-def test_a_closing_preview_is_removed():
-    episode = kept(*STORY, "Next time on The Mill.", "The baker did it.")
-    assert texts_of(episode) == texts_of(episode_of(1, *STORY))
+def test_an_announcement_without_its_recap_takes_no_scene_with_it():
+    texts = ("[Previously on The Mill]", *STORY[1:], *STORY)
+    assert texts_of(kept(*texts)) == texts_of(episode_of(1, *texts[1:]))
+    # After a missing episode, the same lines may well be quotations from it.
+    assert texts_of(kept(*texts, adjacent=False)) == texts_of(episode_of(1, *STORY))
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ("Next week on Friday we bake.",),
+        ("On the next train, then.",),
+        ("Next week, on Harvest Day, the bishop comes.",),
+        ("When does he come?", "Next week, on Harvest Day."),
+    ],
+)
+def test_talk_of_next_week_is_no_preview(lines):
+    assert kept(*STORY, *lines, "Goodbye.") == episode_of(1, *STORY, *lines, "Goodbye.")
+
+
+@pytest.mark.parametrize("line", ["Next time on The Mill.", "On the next episode of The Mill:"])
+def test_a_closing_preview_is_removed(line):
+    assert texts_of(kept(*STORY, line, "The baker did it.")) == texts_of(episode_of(1, *STORY))

@@ -64,6 +64,24 @@ def test_moment_recall_reaches_fifty_words_and_ten_picks(evaluate, lines, recall
     assert evaluate(lines)["moment_recall"] == recall
 
 
+@pytest.mark.parametrize(
+    ("lines", "recall"),
+    [
+        ([10], 0.5),
+        ([*range(40, 52), 10], 0.5),
+        ([*range(33, 61, 3), 10], 0.5),
+        ([*range(35, 60), 10], 0.5),
+        ([], 0),
+    ],
+)
+def test_story_recall_counts_ten_clips_of_250_words(evaluate, tmp_path, lines, recall):
+    """The last line of each long case lies beyond the tenth pick, or clip, or the 250th word."""
+    labels = json.loads((tmp_path / "mill.jsonl").read_text())
+    labels["quotes"] *= 2
+    (tmp_path / "mill.jsonl").write_text(json.dumps(labels))
+    assert evaluate(lines)["story_recall"] == recall
+
+
 def test_a_pick_from_another_episode_counts_for_rouge_only(evaluate):
     scores = evaluate([10], source="S01E00")
     assert (scores["moment_recall"], scores["rouge_2"], scores["recaps"]) == (0, 0.5, 1)

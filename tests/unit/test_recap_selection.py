@@ -37,14 +37,16 @@ def test_lazy_greedy_equals_plain_greedy(seed):
     assert sum(c.gain for c in choices) == value(coverage, [c.row for c in choices])
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(10))
 def test_greedy_meets_its_bound_against_exhaustive_search(seed):
-    coverage = np.random.default_rng(seed).random((12, 20)) ** 6
-    best = max(value(coverage, rows) for rows in combinations(range(12), 4))
-    found = value(
-        coverage, [choice.row for choice in lazy_greedy(coverage, np.full((12, 1), 0.25))]
-    )
-    assert (1 - 1 / math.e) * best <= found <= best
+    """Each row has three near twins, so taking the rows that are best alone falls short."""
+    rng = np.random.default_rng(seed)
+    topics = np.kron(np.diag(rng.permutation([1, 0.9, 0.8, 0.7])), np.ones((4, 5)))
+    coverage = topics * rng.uniform(0.97, 1, topics.shape)
+    best = max(value(coverage, rows) for rows in combinations(range(16), 3))
+    found = value(coverage, [c.row for c in lazy_greedy(coverage, np.full((16, 1), 1 / 3))])
+    best_alone = value(coverage, np.argsort(-coverage.sum(axis=1))[:3])
+    assert best_alone < (1 - 1 / math.e) * best <= found <= best
 
 
 @pytest.mark.parametrize("seed", range(10))

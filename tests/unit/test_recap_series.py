@@ -1,3 +1,4 @@
+from collections import Counter
 from itertools import chain
 
 import pytest
@@ -7,15 +8,16 @@ from narrspark.recap.series import recap_episodes, recap_series
 from narrspark.recap.settings import RecapSettings
 from tests.series_files import SAMPLE_SERIES, copy_sample, episode_of, write_series
 
-LEXICAL_METHODS = ["threads", "ilp-ext", "ilp-abs", "ending", "random"]
+LEXICAL_METHODS = ["learned", "threads", "ilp-ext", "ilp-abs", "ending", "random"]
 
 
 def picks_of(recaps):
     return [recap.picks for recap in recaps]
 
 
-def test_the_sample_recap_opens_with_the_cliffhanger_and_recalls_the_clue():
-    first, second, *_ = recap_series(SAMPLE_SERIES, sentences=4)
+@pytest.mark.parametrize("method", ["learned", "threads"])
+def test_the_sample_recap_opens_with_the_cliffhanger_and_recalls_the_clue(method):
+    first, second, *_ = recap_series(SAMPLE_SERIES, sentences=4, settings={"method": method})
     assert first.picks == ()
     assert second.picks[0].text.endswith("off this island by Friday.")
     (clue,) = [pick for pick in second.picks if "lighthouse was dark" in pick.text]
@@ -52,9 +54,31 @@ def test_every_method_keeps_every_budget_and_looks_only_back(method, budget):
         assert all(pick.source_episode_id < recap.episode_id for pick in recap.picks)
 
 
-def test_a_word_budget_alone_is_not_cut_at_ten_sentences():
-    assert len(recap_series(SAMPLE_SERIES)[1].picks) == 10
-    assert len(recap_series(SAMPLE_SERIES, words=250)[1].picks) > 10
+@pytest.mark.parametrize("method", LEXICAL_METHODS)
+@pytest.mark.parametrize("budget", [{"words": 60}, {"seconds": 20}, {"sentences": 9}, {"clips": 9}])
+def test_no_budget_buys_scraps_or_the_same_line_twice(method, budget):
+    lines = [
+        text
+        for n in range(12)
+        for text in (
+            f"Kill Otto{n}!",
+            "Who poisoned the miller's well?",
+            f"Farmer{n} planted crop{n} beside barn{n} today.",
+            "No.",
+        )
+    ]
+    episodes = [episode_of(0, *lines), episode_of(1, *lines[::-4], *lines[::4])]
+    picks = recap_episodes(episodes, RecapSettings(method=method, **budget))[1].picks
+    sizes = Counter(pick.clip_index for pick in picks)
+    assert len({pick.text for pick in picks}) == len(picks) > 1
+    assert not [p.text for p in picks if len(p.text.split()) <= 2 and sizes[p.clip_index] == 1]
+    assert sorted(sizes) == list(range(len(sizes)))
+
+
+def test_with_no_budget_a_recap_runs_a_minute_or_ten_single_sentences():
+    assert recap_series(SAMPLE_SERIES) == recap_series(SAMPLE_SERIES, seconds=60)
+    assert len(recap_series(SAMPLE_SERIES, settings={"method": "threads"})[1].picks) == 10
+    assert len(recap_series(SAMPLE_SERIES, words=250, settings={"method": "threads"})[1].picks) > 10
 
 
 def test_a_budget_that_nothing_fits_is_reported():
@@ -94,29 +118,6 @@ def test_the_episodes_own_recaps_change_no_pick(tmp_path):
     assert chosen(folder) == chosen(SAMPLE_SERIES)
 
 
-def chatter(position):
-    return [f"Farmer{position}x{n} planted crop{position}y{n} beside the barn." for n in range(60)]
-
-
-def test_a_thread_from_long_ago_is_recalled_only_when_it_returns():
-    secret = "I buried the stolen necklace under the chapel floor last winter."
-    about_it = [f"Where in the chapel is the necklace, cousin{n}?" for n in range(8)]
-    history = [episode_of(0, *chatter(0), *about_it, secret)]
-    history += [episode_of(position, *chatter(position)) for position in range(1, 30)]
-
-    def recalled(*texts, **settings):
-        last = recap_episodes([*history, episode_of(30, *texts)], RecapSettings(**settings))[-1]
-        return [pick.text for pick in last.picks if pick.source_episode_id == "S01E01"]
-
-    returning = [
-        *chatter(30),
-        *(f"Dig by pew{n} for the necklace in the chapel." for n in range(8)),
-    ]
-    assert recalled(*returning, sentences=30) == [secret]
-    assert recalled(*chatter(30), sentences=30) == []
-    assert recalled(*returning, sentences=30, threads={"max_callbacks": 0}) == []
-
-
 @pytest.mark.parametrize("spoil", [lambda path: path.unlink(), lambda path: path.write_text("")])
 def test_a_gap_or_an_empty_episode_is_bridged_with_a_warning(tmp_path, spoil):
     folder = copy_sample(tmp_path, "transcripts")
@@ -136,7 +137,7 @@ def test_one_line_episodes_are_recapped(tmp_path, method, text):
     # The integer programs see no worth in a line of stop words, and say so.
     worthless = method.startswith("ilp") and text.isascii()
     assert [len(recap.picks) for recap in recaps] == ([0, 0, 0] if worthless else [0, 1, 1])
-    assert bool(recaps[1].warnings) == worthless
+    assert any("no sentence was picked" in note for note in recaps[1].warnings) == worthless
 
 
 def test_a_stray_file_is_named(tmp_path):

@@ -18,6 +18,7 @@ from narrspark.errors import NarrsparkError
 from narrspark.recap.budget import FULL, Budget
 from narrspark.recap.likeness import likeness
 from narrspark.recap.paper.word_graphs import TrigramModel, fuse
+from narrspark.recap.wording import line_key, standing_alone
 from narrspark.records import Moment
 from narrspark.text.tokens import stems
 
@@ -43,10 +44,22 @@ def ilp_summary(
         information = sum(rank.get(term, 0) for term in dict.fromkeys(stems(text)))
         return information * model.quality(text) / len(text.split())
 
-    scored = [(score(m.text), label, m) for label, cluster in enumerate(clusters) for m in cluster]
+    labelled = [(label, m) for label, cluster in enumerate(clusters) for m in cluster]
+    every = [moment for _, moment in labelled]
+    # A sum of scores would be greatest for many short sentences, so these count for less.
+    fairness = np.minimum(budget.shares(every).max(axis=1) / budget.least_cost, 1) ** 2
+    scored = [
+        (score(moment.text) * float(fair), label, moment)
+        for (label, moment), fair, stands in zip(
+            labelled, fairness, standing_alone(every), strict=True
+        )
+        if stands
+    ]
     best = sorted(scored, key=lambda entry: -entry[0])[:MAX_CANDIDATES]
     scores, labels, candidates = zip(*best, strict=True)
     alike = likeness([list(dict.fromkeys(stems(m.text))) for m in candidates]) >= TOO_ALIKE
+    keys = np.array([line_key(moment.text) for moment in candidates])
+    alike |= keys[:, None] == keys
     taken = solve_selection(np.array(scores), np.array(labels), alike, budget.shares(candidates))
     return [(candidates[row], scores[row]) for row in taken]
 

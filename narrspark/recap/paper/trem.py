@@ -19,7 +19,7 @@ from narrspark.recap.candidates import Candidates
 from narrspark.recap.paper.reconstruction import Matrix
 from narrspark.recap.paper.views import Embedding, descriptions, present_views, stack, view_texts
 from narrspark.recap.settings import RecapSettings
-from narrspark.recap.threads.salience import word_counts
+from narrspark.recap.wording import word_counts
 from narrspark.records import Episode, Moment
 from narrspark.text.concepts import Concept, concepts
 from narrspark.text.tokens import content_words, stem
@@ -80,7 +80,9 @@ def trem_candidates(
         if w is not None:
             rebuilt = reconstruction_scores(stack(texts, own), stack(targets, ahead), w)
             terms.append(trem.lambda_r * _normalised(rebuilt, near))
-    return Candidates((previous.episode_id,) * len(pool), pool, np.hstack(terms))
+    return Candidates(
+        ((previous.episode_id, previous.position),) * len(pool), pool, np.hstack(terms)
+    )
 
 
 def _word_table(episodes: Sequence[Episode], settings: RecapSettings) -> Embedding:

@@ -24,6 +24,7 @@ SALIENCE_EXPONENT = 0.3
 @dataclass(frozen=True, slots=True)
 class Callback:
     episode_id: str
+    position: int
     moment: Moment
     strength: float
 
@@ -89,6 +90,6 @@ class Archive:
         for line in heapq.nlargest(LINES_COMPARED, lines, key=strength):
             _, thread = max((tie(line, term), term) for term in line.mentions)
             if thread not in recalled:
-                found.append(Callback(line.episode_id, line.moment, strength(line)))
+                found.append(Callback(line.episode_id, line.position, line.moment, strength(line)))
                 recalled.update(line.mentions)
         return tuple(found)

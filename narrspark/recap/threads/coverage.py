@@ -1,6 +1,6 @@
-"""The default method: quotable lines that cover the ending and the threads that go on."""
+"""Quotable lines that cover the ending and the threads that go on."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -15,9 +15,8 @@ from narrspark.recap.threads.salience import (
     pace,
     salience,
     spoken_weights,
-    word_counts,
 )
-from narrspark.recap.wording import quotability, terms
+from narrspark.recap.wording import quotability, terms, word_counts
 from narrspark.records import Episode, Moment
 
 # A line stands for its exchange: for the sentences less than this many words away.
@@ -36,9 +35,7 @@ CLIFFHANGER_WORDS = 40
 CALLBACK_SCALE = 0.024
 
 
-def thread_candidates(
-    previous: Episode, brief: Brief, settings: RecapSettings, weights: Mapping[str, float] = WEIGHTS
-) -> Candidates:
+def thread_candidates(previous: Episode, brief: Brief, settings: RecapSettings) -> Candidates:
     """Columns are the previous episode's sentences, then the callbacks, then the cliffhanger.
 
     The sentences' columns add up to about 1 and the cliffhanger's is 1, so it is chosen first.
@@ -46,7 +43,7 @@ def thread_candidates(
     recent, count = previous.moments, len(previous.moments)
     callbacks = brief.callbacks[: settings.threads.max_callbacks]
     moments = (*recent, *(callback.moment for callback in callbacks))
-    mass = salience(recent, features(recent, brief.coming, brief.rarity), weights)
+    mass = salience(recent, features(recent, brief.coming, brief.rarity), WEIGHTS)
     near = _nearness(recent)
     quotable = np.array([quotability(moment) for moment in recent]) + QUOTABILITY_FLOOR
     worth = quotable**QUOTABILITY_EXPONENT * (1 + OWN_BONUS * mass / (near @ mass))
@@ -59,7 +56,8 @@ def thread_candidates(
     values = np.append(mass, [CALLBACK_SCALE * callback.strength for callback in callbacks])
     cliffhanger = np.append(_closing(recent), np.zeros(len(callbacks)))
     coverage = np.column_stack([stands_for * values, filler, cliffhanger])
-    sources = (previous.episode_id,) * count + tuple(c.episode_id for c in callbacks)
+    sources = ((previous.episode_id, previous.position),) * count
+    sources += tuple((callback.episode_id, callback.position) for callback in callbacks)
     return Candidates(sources, moments, coverage)
 
 

@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter1d
 
-from narrspark.recap.wording import STAKES, terms
+from narrspark.recap.wording import STAKES, terms, word_counts
 from narrspark.records import Episode, Moment
 
 Array = NDArray[np.float64]
 
-# Fitted by logistic regression; benchmarks/bench_recaps.py refits them season by season.
+# Fitted by logistic regression on the recaps of two shows.
 WEIGHTS = {
     "last_minutes": 1.15,
     "last_act": 1.35,
@@ -62,10 +62,6 @@ class Threads:
 
 
 NO_THREADS = Threads({}, ())
-
-
-def word_counts(moments: Sequence[Moment]) -> NDArray[np.int64]:
-    return np.array([len(moment.text.split()) for moment in moments])
 
 
 def pace(lengths: NDArray[np.int64]) -> float:

@@ -1,0 +1,105 @@
+"""The recaps that `narrspark recap` prints or exports, and does not store."""
+
+import argparse
+import json
+import sys
+from dataclasses import asdict
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from narrspark.cli.export import frame_rate
+from narrspark.errors import NarrsparkError, UsageError
+from narrspark.output.cells import printable
+from narrspark.records import Recap
+
+if TYPE_CHECKING:
+    from narrspark.recap.settings import RecapSettings
+
+_SCOPE = ("episode", "season", "character", "until")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group(
+        "one recap", "It is printed or exported, and a warehouse's recaps stay as they are."
+    )
+    group.add_argument("--episode", metavar="ID", help="the recap that opens it, such as S02E03")
+    group.add_argument("--season", metavar="N", type=int, help="a catch-up on that whole season")
+    group.add_argument("--character", metavar="NAME", help="only clips with or about that person")
+    group.add_argument(
+        "--until", metavar="ID@MM:SS", help="the story so far; nothing later is read"
+    )
+    group.add_argument("--json", action="store_true", help="print rows of `recaps` as JSON lines")
+    group.add_argument(
+        "--export", metavar="FILE", help="write .md, .srt, .otio, .edl, .mp4, .jsonl or .csv"
+    )
+    group.add_argument("--media", metavar="DIR", help="the episodes' videos, for --export")
+    group.add_argument("--fps", type=frame_rate, help="the frame rate, for --export")
+
+
+def is_request(args: argparse.Namespace) -> bool:
+    """Raises UsageError for flags that mean something only in a request."""
+    if any(getattr(args, name, None) is not None for name in _SCOPE):
+        return True
+    for name in ("json", "export", "media", "fps"):
+        if getattr(args, name, None):
+            raise UsageError(f"--{name} needs --episode, --season, --character or --until")
+    return False
+
+
+def run(args: argparse.Namespace, settings: "RecapSettings") -> int:
+    from narrspark.exports.recaps import RECAP_SUFFIXES, export_recap
+    from narrspark.output.files import local_output
+    from narrspark.output.media import MediaFolder
+    from narrspark.recap.scope import Scope
+    from narrspark.recap.series import recap_scope
+    from narrspark.sources.series import find_series
+
+    if getattr(args, "dry_run", False):
+        raise UsageError("--dry-run counts a whole series' requests; drop it for one recap")
+    scope = Scope(*(getattr(args, name) for name in _SCOPE))
+    names_file = args.out and Path(args.out).suffix.lower() in RECAP_SUFFIXES
+    file = args.export or (args.out if names_file and not Path(args.out).is_dir() else None)
+    out = local_output(file, warehouse=args.out or file) if file else None
+    media = MediaFolder(args.media) if args.media else None
+    found, unlisted = find_series(args.inputs)
+    if unlisted:
+        raise NarrsparkError(f"{unlisted[0].path}: {unlisted[0].reason}")
+    if len(found) != 1:
+        raise UsageError(f"name one series, not {', '.join(s.series_id for s in found)}")
+    series_id = found[0].series_id
+    (recap,) = recap_scope(found[0], scope, settings)
+    for warning in recap.warnings:
+        if not warning.endswith("was left out"):
+            print(printable(f"warning: {warning}"), file=sys.stderr)
+    if not recap.picks:
+        raise NarrsparkError(f"there is nothing to recap for {series_id} {recap.episode_id}")
+    if out:
+        written = export_recap(series_id, recap, out, fps=args.fps, media=media)
+        untimed = f"; {written.untimed} without times were left out" if written.untimed else ""
+        print(f"Wrote {written.picks} picks to {out}{untimed}", file=sys.stderr)
+    if args.json:
+        for pick in recap.picks:
+            print(
+                json.dumps({"series_id": series_id, "episode_id": recap.episode_id} | asdict(pick))
+            )
+    elif not out:
+        print(printable(_readable(series_id, recap)))
+    return 0
+
+
+def _readable(series_id: str, recap: Recap) -> str:
+    from narrspark.warehouse.series import clock
+
+    rows = [f"{series_id} {recap.episode_id}"]
+    playing = sorted(recap.picks, key=lambda pick: (pick.clip_index, pick.rank))
+    for _, group in groupby(playing, key=lambda pick: pick.clip_index):
+        picks = list(group)
+        start, end = picks[0].start_ms, picks[-1].end_ms
+        where = f"{picks[0].source_episode_id}, line {picks[0].start_line}"
+        if start is not None and end is not None:
+            about = "about " if any(pick.time_estimated for pick in picks) else ""
+            where += f", {about}{clock(start)}–{clock(end)}"
+        rows += ["", where]
+        rows += [f"  {p.speaker}: {p.text}" if p.speaker else f"  {p.text}" for p in picks]
+    return "\n".join(rows)
