@@ -6,7 +6,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from pathlib import Path
 
-from narrspark.cli.options import _assignment
+from narrspark.cli.options import assignment
 from narrspark.errors import UsageError
 
 HELP = "Write training pairs, labels, recaps, videos or a language model's requests to files."
@@ -78,7 +78,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     asking = parser.add_argument_group("requests").add_argument
     asking("--config", metavar="FILE.toml", help="a file with an [llm] table")
-    asking("--set", metavar="llm.KEY=VALUE", type=_assignment, action="append", default=[])
+    asking("--set", metavar="llm.KEY=VALUE", type=assignment, action="append", default=[])
 
 
 def run(args: argparse.Namespace) -> int:

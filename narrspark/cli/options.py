@@ -21,7 +21,7 @@ def add_spark_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--conf",
         metavar="KEY=VALUE",
-        type=_assignment,
+        type=assignment,
         action="append",
         default=[],
         help="a Spark property; may be repeated",
@@ -53,7 +53,7 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--set",
         metavar="KEY=VALUE",
-        type=_assignment,
+        type=assignment,
         action="append",
         default=[],
         help="one setting, over the preset and the file; may be repeated",
@@ -89,7 +89,7 @@ def chosen_engine(args: argparse.Namespace) -> Literal["local", "spark"]:
     return "spark" if args.engine == "spark" or submitted or spark_conf(args) else "local"
 
 
-def _assignment(text: str) -> tuple[str, str]:
+def assignment(text: str) -> tuple[str, str]:
     key, sign, value = text.partition("=")
     if not sign or not key.strip():
         raise argparse.ArgumentTypeError(f"expected KEY=VALUE, not {text!r}")

@@ -3,6 +3,7 @@
 import argparse
 from functools import partial
 
+from narrspark.cli import recap_request
 from narrspark.cli.options import add_dry_run, add_job_arguments, warm_up_workers
 from narrspark.errors import UsageError
 
@@ -16,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "inputs",
         metavar="SERIES",
         nargs="+",
-        help="a folder with any of transcripts/, subtitles/ and synopses/, or a folder of them",
+        help="a folder of subtitles, or with transcripts/, subtitles/ or synopses/, or a folder of them",
     )
     budget = parser.add_argument_group(
         "budget", "Each one given applies. With none: about a broadcast recap's length."
@@ -30,17 +31,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="never read the episode being opened, and also recap the one after the last",
     )
-    add_job_arguments(parser, PRESET_NAMES)
+    recap_request.add_arguments(parser)
+    add_job_arguments(parser, PRESET_NAMES, needs_out=False)
     add_dry_run(parser)
 
 
 def run(args: argparse.Namespace, *, embed_only: bool = False) -> int:
-    warm_up_workers(args, "narrspark.pipeline.recaps")
+    is_request = not embed_only and recap_request.is_request(args)
+    if not is_request:
+        if not args.out:
+            raise UsageError("name a warehouse with --out, or ask for one recap, as with --episode")
+        warm_up_workers(args, "narrspark.pipeline.recaps")
     from narrspark.cli.jobs import check_warehouse, conclude, dry_run, job_settings, running_job
     from narrspark.encoders.sentences import prepare
     from narrspark.pipeline.recap_tasks import series_requests
     from narrspark.pipeline.recaps import RecapPlan
     from narrspark.pipeline.series import series_titles
+    from narrspark.recap.learned.model import read_model
     from narrspark.recap.series import budget_flags
     from narrspark.recap.settings import PRESETS
     from narrspark.sources.series import find_series
@@ -50,6 +57,8 @@ def run(args: argparse.Namespace, *, embed_only: bool = False) -> int:
     }
     flags = budget_flags(**budget, lookahead=not getattr(args, "no_lookahead", False))
     settings, run_settings = job_settings(args, PRESETS, flags)
+    if is_request:
+        return recap_request.run(args, settings)
     if embed_only and not settings.embeds:
         raise UsageError("these settings use no embeddings; only --preset paper does")
     check_warehouse(args)
@@ -57,6 +66,8 @@ def run(args: argparse.Namespace, *, embed_only: bool = False) -> int:
     if not embed_only and args.dry_run:
         questions = [partial(series_requests, s, settings) for s in sources if settings.careful]
         return dry_run(args, run_settings, questions, settings.llm)
+    if settings.model:
+        read_model(settings.model)
     if sources and settings.embeds:
         prepare(settings.encoder)
     with running_job(args, "embed" if embed_only else "recap", settings, run_settings) as job:
