@@ -5,7 +5,7 @@ import json
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
-from narrspark.cli.options import _assignment
+from narrspark.cli.options import assignment
 from narrspark.errors import InputError, UsageError
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--set",
         metavar="KEY=VALUE",
-        type=_assignment,
+        type=assignment,
         action="append",
         default=[],
         help="`encoding` or one of the `limits`; may be repeated",

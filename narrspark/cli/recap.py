@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "inputs",
         metavar="SERIES",
         nargs="+",
-        help="a folder of subtitles, or with transcripts/, subtitles/ or synopses/, or a folder of them",
+        help="a series' folder, or a folder of them",
     )
     budget = parser.add_argument_group(
         "budget", "Each one given applies. With none: about a broadcast recap's length."
