@@ -94,7 +94,8 @@ def find_series(inputs: Sequence[str]) -> tuple[list[SeriesSource], list[Rejecti
         # Listing a folder that holds no series fails, and gives the reason.
         for folder in series_folders(given, folders) or [given]:
             by_id[series_id_of(folder)][folder] = None
-    found, rejections = [], []
+    found = []
+    rejections: list[Rejection] = []
     for series_id, (first, *rivals) in by_id.items():
         if rivals:
             rejections += _clashes(series_id, [first, *rivals])

@@ -254,6 +254,11 @@ Dialogue: 0:00:10.00,0:00:11.00,Default,,,Well, row.
     assert reading(text, "1x01.ass") == f"<Ed>{A}|{B}|Well, row.|Well, row."
 
 
+def test_a_few_scanned_letters_are_mended_in_a_sound_file():
+    cues = ["I know I can. I will."] * 40 + ["lf you are Ionely, call Ian."]
+    assert read(srt(*cues))[-1].text == "If you are lonely, call Ian."
+
+
 def test_later_cues_have_no_bearing_before_a_cut():
     early = ["Mara: We wait", "for the tide."]
     whole = srt(*early, *["Mara: Now."] * 5)

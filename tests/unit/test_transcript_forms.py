@@ -166,6 +166,10 @@ def test_story_is_no_credit(event, form):
     assert story_of(text) == [(None, event), *TALK, (None, event)]
 
 
+def test_a_half_heard_word_in_braces_stays_in_its_speech():
+    assert story_of("Mara: Tie the {bowline} now.") == [("Mara", "Tie the {bowline} now.")]
+
+
 def test_speech_is_no_credit():
     text = (
         f"Clerk: The copyright is mine.\n{typed('{name}: {text}')}\nJudge: It was written by Otto."

@@ -187,14 +187,16 @@ def _without_emphasis(line: str) -> str:
 
 
 def _with_directions(line: str) -> str:
-    def if_direction(starred: re.Match[str]) -> str:
-        text = starred[1]
+    """Stars, braces and angles may hold a direction, but also a stressed or half-heard word."""
+
+    def if_direction(marked: re.Match[str]) -> str:
+        text = next(filter(None, marked.groups()))
         is_sighed = text.endswith("s") and " " not in text and is_sound(text)
-        return f"[{text}]" if is_sighed or _ACTS.match(text) else starred[0]
+        return f"[{text}]" if is_sighed or _ACTS.match(text) else marked[0]
 
     line = _UNDERSCORED.sub(r"\1", line) if "_" in line else line
     line = _STARRED.sub(if_direction, line) if "*" in line else line
-    return _OTHER_BRACKETS.sub(r"[\1\2]", line) if "{" in line or "<" in line else line
+    return _OTHER_BRACKETS.sub(if_direction, line) if "{" in line or "<" in line else line
 
 
 def _relabelled(lines: list[str], forms: Sequence[re.Pattern[str]]) -> list[str]:

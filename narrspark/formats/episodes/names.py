@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from itertools import pairwise
+from typing import Any
 
 from narrspark.formats.episodes.naming import marks
 from narrspark.formats.episodes.naming.dates import air_dates, has_date, without_years
@@ -292,7 +293,7 @@ def _guessed(names: Sequence[_Name]) -> tuple[_Reading, _Reading]:
     sure, every = {}, {}
     for name in names:
         try:
-            guess = guessit(name.stem, {"type": "episode", "enforce_list": True})
+            guess: Any = guessit(name.stem, {"type": "episode", "enforce_list": True})
         except GuessitException:
             continue
         episodes = guess.get("episode", [])

@@ -49,7 +49,9 @@ _NOT_A_NAME = re.compile(
     r"|conclusion|update|wanted|quote|okay|ok|yes|no|well|p\.?s|good news|bad news)(?=\.?$))\b",
     re.IGNORECASE,
 )
-_PHRASE = re.compile(r" Later$|^(?:An?|The|It) (?:\w+ )?(?:reads|says|shows)$")
+_PHRASE = re.compile(
+    r" Later$|^(?:Over|On|Via) |S\w\dE\d|^(?:An?|The|It) (?:\w+ )?(?:reads|says|shows)$"
+)
 _ROLE = re.compile(
     r"(?:\S+ )?(?:(?:wo)?m[ae]n|boy|girl|child|kid|guy|lady|narrator|announcer|reporter|guard"
     r"|officer|cop|agent|doctor|nurse|driver|pilot|soldier|operator|waiter|waitress|dispatcher)"

@@ -203,14 +203,11 @@ def _split_off_asides(
         return text, list(stretches), []
     letters, parts, asides = list(text), [], []
     for stretch in stretches:
-        start, said = stretch.start, ""
-        found = [
-            aside
-            for aside in _ASIDE.finditer(text, stretch.start, stretch.end)
-            if stretch.speaker or aside[0].startswith("[") or aside.start() == stretch.start
-        ]
-        for before, aside in pairwise([None, *found]):
-            said = text[before.end() if before else start : aside.start()].strip() or said
+        start, resumed, said = stretch.start, stretch.start, ""
+        for aside in _ASIDE.finditer(text, stretch.start, stretch.end):
+            if not (stretch.speaker or aside[0].startswith("[") or aside.start() == stretch.start):
+                continue
+            said, resumed = text[resumed : aside.start()].strip() or said, aside.end()
             asides.append(_Stretch(None, aside.start() + 1, aside.end() - (aside[0][-1] in ")]")))
             letters[aside.start() : aside.end()] = " " * len(aside[0])
             if not _interrupts(said, text[aside.end() : min(aside.end() + 40, stretch.end)]):
@@ -222,7 +219,7 @@ def _split_off_asides(
 
 def _interrupts(before: str, after: str) -> bool:
     """Whether one sentence runs from `before` a direction on into `after` it."""
-    word = re.match(r"[\s,.…–—-]*([\w'’]*)", after)[1]  # type: ignore[index]
+    word = re.split(r"[^\w'’]", after.lstrip(" ,.…–—-"))[0]
     if before.endswith(("...", "…", "-", "–", "—")):
         return word[:1].islower()
     opens_sentence = (
