@@ -1,8 +1,9 @@
-"""Reading: line F1, the corpus, growth with a script's length, and listing many films."""
+"""Reading: line F1, the corpus, cut scenes, growth with length, and listing many films."""
 
 import csv
 import json
 import os
+import random
 import tempfile
 import time
 import tracemalloc
@@ -11,8 +12,12 @@ from statistics import mean
 
 from benchmarks.gold_films import data_folder
 from narrspark.evaluation.lines import line_f1
+from narrspark.formats.episodes.scenes import as_film
+from narrspark.formats.episodes.transcripts import read_transcript
+from narrspark.formats.film_times import with_subtitles
 from narrspark.formats.limits import Limits
 from narrspark.formats.screenplay.scenes import MIN_SCENES
+from narrspark.records import Episode, Script
 from narrspark.sources.films import film_digest, find_films, load_film
 from tests.screenplays import SUMMARY, TYPED, pdf, pdf_page, read
 
@@ -58,6 +63,28 @@ def report_corpus(data):
         f"corpus: {len(sources)} read, {len(rejections)} rejected, {warned} with a warning, "
         f"{few} under {MIN_SCENES} scenes; {mean(seconds):.3f} s of CPU a film"
     )
+
+
+def report_subtitles(data):
+    """Buffy's transcripts stand in for scripts. Scenes of the episode before stand for cut ones."""
+    rng, earlier = random.Random(0), []
+    own = own_cut = added = added_cut = 0
+    for path in sorted(data.glob("series/buffy/transcripts/*"))[::4]:
+        subtitles = path.parent.parent / "subtitles" / f"{path.stem}.srt"
+        if not (subtitles.exists() and path.read_bytes().strip()):
+            continue
+        moments = read_transcript(path.read_bytes(), path.name, LIMITS)
+        filmed = as_film(Episode(path.stem, 0, False, moments)).scenes
+        scenes, foreign = list(filmed), rng.sample(earlier, min(len(earlier), 5))
+        for scene in foreign:
+            scenes.insert(rng.randrange(len(scenes)), scene)
+        timed = with_subtitles(Script(tuple(scenes)), subtitles.read_bytes(), "", LIMITS, None)
+        cut = [x for x, y in zip(scenes, timed.scenes, strict=True) if y.probably_cut]
+        found = sum(scene in foreign for scene in cut)
+        own, own_cut = own + len(filmed), own_cut + len(cut) - found
+        added, added_cut = added + len(foreign), added_cut + found
+        earlier = [scene for scene in filmed if len(scene.characters) > 1]
+    print(f"probably cut: {added_cut} of {added} added scenes, {own_cut} of {own} filmed ones")
 
 
 def short_and_long_scripts(data):
@@ -126,6 +153,7 @@ def main():
     data = data_folder()
     report_line_f1(data)
     report_corpus(data)
+    report_subtitles(data)
     is_linear = report_growth(data)
     with tempfile.TemporaryDirectory() as scratch:
         report_listing(Path(scratch))

@@ -63,7 +63,7 @@ def read_summary(
         raise limits.exceeded("max_summary_characters", path, "the summary is too long")
     text = mended(text)
     if has_wiki_markup(text):
-        text = without_wiki_markup(text)
+        text = without_wiki_markup(text, path)
     rows = page_rows(text) if has_markup(text) else enumerate(split_lines(text), 1)
     lines = list(_story_lines(rows))
     if not lines:

@@ -3,16 +3,26 @@
 import re
 from typing import TYPE_CHECKING
 
+from narrspark.errors import InputError
+
 if TYPE_CHECKING:
     from mwparserfromhell.nodes import Node, Template
     from mwparserfromhell.wikicode import Wikicode
 
 _MARKUP = re.compile(r"\[\[[^\[\]]|\{\{[^{}]|<ref[\s>/]|\[https?://|(?<!\S)'''?\w[^'\n]{0,200}''")
-_OPENER = re.compile(r"\[\[|\{\{|\{\||\[https?:|<\w|<!--")
-# The parser backtracks over markup that is never closed. No plot has nearly this much.
-_MOST_OPENERS = 3000
+# The parser backtracks, without bound, over tags and brackets that are never closed. So it gets
+# no tags, and only so many open brackets.
+_MOST_OPEN_BRACKETS = 30
+_BRACKET = re.compile(r"\{\||(?<=\n)\|\}(?!\})|[\[\]{}]")
+_CLOSERS = {"[": "]", "{": "}", "{|": "|}"}
+_LIST_MARKS = re.compile(r"^[*#:;]+", re.MULTILINE)
+_NOT_SHOWN_TAG = re.compile(
+    r"<(?:ref|references)\b[^<>]*/>"
+    r"|<(ref|references|gallery|sup)\b[^<>]*>(?:(?:[^<]++|<(?!/?\1\b))*+</\1\s*>)?",
+    re.IGNORECASE,
+)
+_TAG_OPENER = re.compile(r"<(?!!--[^<]*-->)")
 _NOT_SHOWN_LINK = re.compile(r"\s*(?:File|Image|Category|Media|[a-z]{2}(?-i:(?<=[a-z]))):", re.I)
-_NOT_SHOWN_TAGS = frozenset({"ref", "references", "gallery", "table", "sup", "script", "style"})
 _SIGNS = {
     "nbsp": " ", "snd": " – ", "spnd": " – ", "spaced ndash": " – ", "ndash": "–", "mdash": "—",
     "em dash": "—", "en dash": "–", "'": "'", "'s": "'s", "' \"": "'\"", "\" '": "\"'",
@@ -28,13 +38,17 @@ _SHIPS = frozenset({"uss", "hms", "rms", "ss", "mv"})
 
 
 def has_wiki_markup(text: str) -> bool:
-    return _MARKUP.search(text) is not None and len(_OPENER.findall(text)) <= _MOST_OPENERS
+    return _MARKUP.search(text) is not None
 
 
-def without_wiki_markup(text: str) -> str:
-    """Headings keep their `==`. References, pictures, tables and most templates go."""
+def without_wiki_markup(text: str, path: str) -> str:
+    """Headings keep their `==`, and HTML its tags. References, pictures and tables go."""
     import mwparserfromhell
 
+    # An empty comment keeps a reference's line ends for the count below.
+    text = _NOT_SHOWN_TAG.sub(lambda tag: "<!--" + "\n" * tag[0].count("\n") + "-->", text)
+    text = _TAG_OPENER.sub("&lt;", _LIST_MARKS.sub("", text))
+    _check_brackets(text, path)
     pieces = []
     owed_lines = 0
     for node in mwparserfromhell.parse(text, skip_style_tags=True).nodes:
@@ -47,6 +61,17 @@ def without_wiki_markup(text: str) -> str:
             pieces.append(shown)
         owed_lines += max(str(node).count("\n") - shown.count("\n"), 0)
     return re.sub(r"'{2,5}|__[A-Z]+__", "", "".join(pieces))
+
+
+def _check_brackets(text: str, path: str) -> None:
+    closers: list[str] = []
+    for bracket in _BRACKET.findall(text):
+        if bracket in _CLOSERS:
+            closers.append(_CLOSERS[bracket])
+        elif closers[-1:] == [bracket]:
+            closers.pop()
+        if len(closers) > _MOST_OPEN_BRACKETS:
+            raise InputError(path, "the wiki markup is broken: too many brackets are never closed")
 
 
 def _text(code: "Wikicode | None") -> str:
@@ -64,8 +89,7 @@ def _shown(node: "Node") -> str:
         case nodes.Template():
             return _template_text(node)
         case nodes.Tag():
-            name = str(node.tag).lower()
-            return " " if name == "br" else "" if name in _NOT_SHOWN_TAGS else _text(node.contents)
+            return "" if node.tag == "table" else _text(node.contents)
         case nodes.Heading():
             return f"== {_text(node.title).strip()} =="
         case nodes.HTMLEntity():

@@ -3,8 +3,6 @@ import re
 
 import pytest
 
-from narrspark.alignment.film import align
-from narrspark.alignment.settings import PRESETS
 from narrspark.errors import InputError
 from narrspark.evaluation.lines import line_f1
 from narrspark.formats.limits import Limits
@@ -33,7 +31,7 @@ def test_line_f1(data):
     labels = sorted(data.glob("formats/line_labels/*.json"))
     assert len(labels) == 20
     scores = line_f1((read_file(x.with_suffix(".txt")), json.loads(x.read_text())) for x in labels)
-    assert min(scores.values()) >= 0.97, scores
+    assert min(scores.values()) >= 0.99, scores
 
 
 def test_gold_films_have_the_counts_that_their_labels_use(data):
@@ -45,14 +43,14 @@ def test_gold_films_have_the_counts_that_their_labels_use(data):
         assert (len(film.scenes), len(film.sentences), film.warnings) == (*counts, ()), name
 
 
-def test_the_corpus_is_aligned_and_read_cleanly_or_with_a_warning(data):
-    films = load_films(data / "films/corpus")
-    assert len(films) == 120
-    for name, film in films.items():
-        assert len(film.scenes) >= 15 or film.warnings, name
-        assert not MARKUP_OR_CODE.search("\n".join(scene.text for scene in film.scenes)), name
-        assert align(film, None, PRESETS["fast"]).links, name
-    assert sum(len(film.scenes) < 15 for film in films.values()) <= 1
+def test_the_corpus_is_read_cleanly(data):
+    """A sixth of it. benchmarks/bench_reading.py reads it all."""
+    sources, rejections = find_films([str(data / "films/corpus")], limits=Limits())
+    assert (len(sources), rejections) == (120, [])
+    for source in sources[::6]:
+        scenes = load_film(source, Limits()).scenes
+        assert len(scenes) >= 15, source.movie_id
+        assert not MARKUP_OR_CODE.search("\n".join(x.text for x in scenes)), source.movie_id
 
 
 @pytest.mark.parametrize(

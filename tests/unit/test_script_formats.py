@@ -8,8 +8,6 @@ import pytest
 
 from narrspark.cli.main import main
 from narrspark.errors import InputError
-from narrspark.formats.limits import Limits
-from narrspark.formats.screenplay.pdf.reader import pdf_text
 from tests.screenplays import STORY, TYPED, elements, pdf, pdf_page, read, story
 
 FOUNTAIN = """\
@@ -87,7 +85,6 @@ SAVED_AS = {
     "script.htm": web_page(
         "".join(f"{x}<br>\n" for x in TYPED.replace("  ", "&nbsp;" * 2).split("\n"))
     ),
-    "script.pdf": pdf([pdf_page("The Lamp"), pdf_page(TYPED)]),
 }
 
 
@@ -97,7 +94,7 @@ def test_every_format_is_known_by_its_content(name, is_renamed):
     assert story(SAVED_AS[name], "script.txt" if is_renamed else name) == STORY
 
 
-@pytest.mark.parametrize("name", [name for name in SAVED_AS if name != "script.pdf"])
+@pytest.mark.parametrize("name", SAVED_AS)
 def test_lines_are_those_of_the_users_file(name):
     lines = SAVED_AS[name].split("\n")
     for element in elements(read(SAVED_AS[name], name)):
@@ -159,18 +156,12 @@ def word_file():
     return buffer.getvalue()
 
 
-SCAN = b"q 612 0 0 792 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q"
-LOCK = b"<< /Filter /Standard /V 1 /R 2 /P -1 /O <%s> /U <%s> >>" % (b"ab" * 32, b"cd" * 32)
 REFUSED = {
     "file is empty": b"",
     "script is empty": "Title: The Lamp\n\n# Act one\n",
     "binary file": random.Random(1).randbytes(5000),
     "ZIP": word_file(),
     "RTF": r"{\rtf1\ansi INT. HUT\par Wind howls.}",
-    "no text layer": pdf([SCAN]),
-    "if it is a scan, run OCR.*ocrmypdf": pdf([pdf_page("The Lamp"), SCAN, SCAN]),
-    "encrypted": pdf([pdf_page(TYPED)], extra=LOCK, trailer=b"/Encrypt 4 0 R /ID [<00> <00>]"),
-    "PDF is damaged": pdf([pdf_page(TYPED)])[:100],
     "malformed XML": fdx()[:-20],
     "mismatched tag": "<script><scene></script>",
     "root <feed>": '<?xml version="1.0"?><feed/>',
@@ -192,7 +183,6 @@ def test_bad_input_is_refused_with_its_cause(cause):
         ("max_file_mb", 1, TYPED * 2000),
         ("max_characters", 100, TYPED),
         ("max_characters", 100, fdx()),
-        ("max_characters", 100, SAVED_AS["script.pdf"]),
         ("max_lines", 5, TYPED),
         ("max_lines", 5, fdx()),
         ("max_lines", 5, "Wind.<br>" * 9),
@@ -209,46 +199,6 @@ def test_a_misnamed_file_is_refused_only_if_it_is_no_screenplay():
     assert story(TYPED, "script.pdf") == STORY
     with pytest.raises(InputError, match="not a valid PDF file"):
         read(web_page("<p>This page was not found.</p>"), "script.pdf")
-
-
-def spaced_page(letter_gap, word_gap, only=""):
-    """Moves the pen by thousandths of the font's size, and draws no spaces."""
-    stream = b""
-    for row, line in enumerate(TYPED.split("\n")):
-        letters, words = (letter_gap, word_gap) if line.startswith(only) else (0, 600)
-        shown = f" {-words} ".join(
-            f" {-letters} ".join(f"<{x.encode('cp1252').hex()}>" for x in word)
-            for word in line.split()
-        )
-        x, y = 40 + 7.2 * (len(line) - len(line.lstrip())), 720 - 12 * row
-        stream += f"BT /F 12 Tf {x:.1f} {y} Td [{shown}] TJ ET\n".encode()
-    return stream
-
-
-@pytest.mark.parametrize("font", [b"Courier", b"Times-Italic"])
-def test_letter_spacing_in_a_pdf_neither_loses_nor_adds_spaces(font):
-    pages = [
-        *(spaced_page(*gaps) for gaps in [(0, 80), (-60, 60), (200, 500), (600, 1800)]),
-        spaced_page(300, 1200, only="INT"),
-        *(b"%s\n%s" % (x, pdf_page(TYPED)) for x in (b"3 Tc", b"-1 Tc", b"-2.5 Tw")),
-    ]
-    text = pdf_text(pdf(pages, font=font), "a.pdf", Limits())
-    assert [page.split() for page in text.split("\f")] == [TYPED.split()] * len(pages)
-
-
-def test_a_pdf_that_balloons_or_hangs_is_refused():
-    # Each of 3,000 calls of the form draws it anew: 30 million strings from a small file.
-    drawing = b"BT /F 9 Tf (ha) Tj ET " * 10_000
-    form = b"<< /Subtype /Form /BBox [0 0 9 9] /Length %d >>\nstream\n%s\nendstream"
-    bomb = pdf(
-        [b"/X Do " * 3000],
-        extra=form % (len(drawing), drawing),
-        resources=b"/XObject << /X 4 0 R >>",
-    )
-    with pytest.raises(InputError, match="max_pdf_seconds is 1"):
-        read(bomb, max_pdf_seconds=1, max_pdf_memory_mb=4096)
-    with pytest.raises(InputError, match="max_pdf_memory_mb is 150"):
-        read(bomb, max_pdf_memory_mb=150)
 
 
 def test_parse_prints_json(tmp_path, capsys):

@@ -56,6 +56,7 @@ def units(text):
         PARAGRAPH.replace("home.", "home.{{efn|Or [[so]].}}{{cn|date=May 2020}}<ref name=a/>"),
         "{{Infobox film\n| name = The Lamp\n}}\n[[File:A.png|thumb|A [[lamp]].]]\n"
         f"{PARAGRAPH}\n{{|\n| a || b\n|}}\n[[Category:Films]]",
+        PARAGRAPH.replace("Mara", "<i>[[Mara]]</i>").replace("dog.", "dog.<!-- No cat. --><ref>"),
         "\n".join(f"* [[{x[:4]}]]{x[4:]}" for x in SENTENCES),
         PARAGRAPH.replace("Mara", "Mara (Ann B. Cole)").replace(
             "dog", "dog (voiced by Rex van Dam)"
@@ -122,7 +123,13 @@ def test_asides_that_are_not_actors_stay():
 
 @pytest.mark.parametrize(
     ("data", "cause"),
-    [(b"", "empty"), (b"Plot\n", "empty"), (b"%PDF-1.4", "PDF"), (b"A b. " * 30, "too long")],
+    [
+        (b"", "empty"),
+        (b"Plot\n", "empty"),
+        (b"%PDF-1.4", "PDF"),
+        (b"A b. " * 30, "too long"),
+        (b"[[a" * 20, "wiki markup is broken"),
+    ],
 )
 def test_unusable_summaries(data, cause):
     with pytest.raises(InputError, match=cause):

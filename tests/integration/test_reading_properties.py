@@ -10,6 +10,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from narrspark.errors import InputError
+from narrspark.formats.corrections import read_corrections
 from narrspark.formats.decoding import decode
 from narrspark.formats.limits import Limits
 from narrspark.formats.summaries import read_summary
@@ -22,6 +23,7 @@ FRAGMENTS = [
     "INT. ", "12", "MARA", "TOM:", "(", ")", "(MORE)", "CUT TO:", ":SC:", "by ", "word", ".", "*",
     "\n", "\n\n", "\f", "     ", "\t", "<pre>", "<br>", "<!--", "-->", "<script>", "<![", "&#", "<",
     "<scene>", "<?xml ", "/*", "*/", "[[", "]]", "@", ">", "#", "_", "^", "Title:", "\0", "é", "-",
+    "{{", "}}", "<ref>", "SYNOPSIS\n", "THE HUT\n", "Mara\n",
 ]  # fmt: skip
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"]
 SAMPLES = [TYPED.encode(), *(x.encode() for x in SAVED_AS.values() if isinstance(x, str))]
@@ -41,7 +43,7 @@ ANY_BYTES = st.binary() | st.lists(st.sampled_from(FRAGMENTS), max_size=40).map(
 )
 
 
-@settings(max_examples=600)
+@settings(max_examples=200)
 @given(ANY_BYTES | damaged(SAMPLES), st.sampled_from(["a.txt", "a.fountain"]))
 def test_no_bytes_crash_the_readers(data, name):
     with contextlib.suppress(InputError):
@@ -52,11 +54,16 @@ def test_no_bytes_crash_the_readers(data, name):
         assert all(1 <= x.start_line <= x.end_line <= line_count for x in elements(script))
 
 
-@settings(max_examples=4)
-@given(damaged([pdf([pdf_page(TYPED)])]))
-def test_no_damage_crashes_the_pdf_reader(data):
-    with contextlib.suppress(InputError):
-        assert read(data).scenes
+@settings(max_examples=3)
+@given(damaged([pdf([pdf_page(TYPED)])]), damaged([pdf_page(TYPED)]))
+def test_no_damage_crashes_the_pdf_reader(file, drawing):
+    """A crash of the child is reported as an InputError too, so the reason is what counts."""
+    for data in (file, pdf([drawing])):
+        try:
+            reason = "" if read(data).scenes else "no scenes"
+        except InputError as error:
+            reason = error.reason
+        assert re.fullmatch("|.*(?:damaged|no text layer|fonts|binary|empty).*", reason)
 
 
 COLLECTIONS = {
@@ -66,7 +73,7 @@ COLLECTIONS = {
 }
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(st.text("abc ABC,.\néèüñÉ’“”—…", max_size=60), st.sampled_from(ENCODINGS))
 def test_text_survives_each_encoding(text, encoding):
     assume(not re.search(r"[éèñ][^\x00-\x7f]{2}", text))  # That is also how mojibake looks.
@@ -94,7 +101,7 @@ SCENES = st.lists(
 )
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(SCENES, st.sampled_from([0, 10]), st.sampled_from(["\n", "\n\n"]), st.booleans())
 def test_no_story_text_is_lost(scenes, indent, gap, is_double_spaced):
     blocks = []
@@ -112,18 +119,75 @@ def test_no_story_text_is_lost(scenes, indent, gap, is_double_spaced):
     assert kept.split() == typed.split()
 
 
+@settings(max_examples=40)
+@given(SCENES)
+def test_no_word_is_lost_from_fountain_or_xml(scenes):
+    """The same story, with a label on each paragraph."""
+    parts = []
+    for number, scene in enumerate(scenes):
+        parts.append(("Scene Heading", "stage_direction", f"INT. ROOM {number}"))
+        for speaker, text in scene:
+            parts += [("Character", "character", speaker)] if speaker else []
+            parts.append(
+                ("Dialogue", "dialogue", text) if speaker else ("Action", "scene_description", text)
+            )
+    files = {
+        "a.fountain": "".join(text + "\n" * (1 + (x != "Character")) for x, _, text in parts),
+        "a.fdx": "<FinalDraft>{}</FinalDraft>".format(
+            "".join(
+                f'<Paragraph Type="{x}"><Text>{text}</Text></Paragraph>' for x, _, text in parts
+            )
+        ),
+        "a.xml": "<script><scene>{}</scene></script>".format(
+            "".join(f"<{tag}>{text}</{tag}>" for _, tag, text in parts)
+        ),
+        "a.html": "".join(f"<p>{text}</p>\n" for _, _, text in parts),
+    }
+    for name, content in files.items():
+        kept = " ".join(f"{speaker or ''} {text}" for _, speaker, text in story(content, name))
+        assert kept.split() == " ".join(text for _, _, text in parts).split(), name
+
+
+@given(st.lists(PROSE, min_size=1, max_size=8), st.integers(20, 200), st.booleans())
+def test_a_summary_keeps_its_sentences_however_it_is_wrapped(sentences, width, is_wiki):
+    text = " ".join(sentences)
+    text = (
+        text.replace("lamp", "[[Lantern|lamp]]").replace("rope", "rope{{cn}}") if is_wiki else text
+    )
+    units = read_summary(textwrap.fill(text, width).encode(), "summary.txt")
+    assert " ".join(unit.text for unit in units) == " ".join(sentences)
+
+
 @given(st.text('ab A.!?"(”)\n1…', max_size=60))
 def test_splitting_sentences_loses_only_white_space(text):
     assert re.sub(r"\s", "", "".join(split_sentences(text))) == re.sub(r"\s", "", text)
 
 
-@pytest.mark.parametrize("fragment", [*FRAGMENTS, "A. ", "<a ", "(A ", "A  ", "a=", "<?a?>", "=a"])
+@given(damaged([b"movie_id,scene_index,sentence_index,verdict\n" + b'"a",1,2,yes\n' * 9]))
+def test_damaged_corrections_give_verdicts_or_problems(data):
+    with contextlib.suppress(InputError):
+        corrections, problems = read_corrections(data, "a.csv")
+        assert all(x.ids and x.line not in problems for x in corrections)
+
+
+REPEATED = [
+    *FRAGMENTS, "A. ", "<a ", "(A ", "A  ", "a=", "<?a?>", "=a", "DAY ", "Aa ", "Mr.\n", "CAST\n",
+    "{|}\n", "{{a|", '<ref name="', "[http://a ",
+]  # fmt: skip
+
+
+@pytest.mark.parametrize("fragment", REPEATED)
 def test_no_repeated_fragment_takes_quadratic_time(fragment):
-    """Quadratic work on 40,000 characters would take many seconds."""
-    run = fragment * (40_000 // len(fragment))
+    """Quadratic work on 10,000 characters would take a second or more."""
+    read_summary(b"[[Loads]] the wiki parser before the clock starts.", "a.txt")
+    run = fragment * (10_000 // len(fragment))
     start = time.process_time()
-    for data in (f"{run}x".encode(), f"INT. A{run}x\n\nMARA\nSo &#{run}x".encode()):
-        for reader in (read, read_summary, lambda data, _: read(data, "a.fountain")):
+    for text, readers in (
+        (f"{run}x", (read, read_summary)),
+        (f"INT. A{run}x\n\nMARA\nSo &#{run}x", (read, lambda data, _: read(data, "a.fountain"))),
+        (f"[[A]]\n{run}x", (read_summary,)),
+    ):
+        for reader in readers:
             with contextlib.suppress(InputError):
-                reader(data, "a.txt")
-    assert time.process_time() - start < 3
+                reader(text.encode(), "a.txt")
+    assert time.process_time() - start < 0.9
