@@ -92,7 +92,7 @@ def _contradictions(corrections: list[Correction]) -> dict[int, str]:
     by_pair = defaultdict(list)
     for x in corrections:
         by_pair[*x.ids.values(), x.scene_index, x.sentence_index].append(x)
-    problems = {}
+    problems: dict[int, str] = {}
     for rivals in by_pair.values():
         lines = {x.verdict: x.line for x in rivals}
         if len(lines) > 1:

@@ -153,7 +153,7 @@ def _found_elsewhere(
 
 
 def _scene(scene: Scene, moments: Sequence[Moment]) -> Scene:
-    spans = defaultdict(list)
+    spans: dict[int, list[int]] = defaultdict(list)
     for moment in moments:
         spans[moment.line] += [moment.start_ms or 0, moment.end_ms or 0]
     elements = tuple(

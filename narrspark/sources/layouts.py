@@ -144,7 +144,8 @@ def _is_incidental(name: str) -> bool:
 
 def _title(location: str, folders: Folders) -> _Title:
     if name := archive_title(location):
-        return _Title(name, location, *(FileRef(location, member) for member in get_args(Member)))
+        script, summary, subtitles = (FileRef(location, member) for member in get_args(Member))
+        return _Title(name, location, script, summary, subtitles)
     try:
         return _folder_title(folders.list(location), folders)
     except InputError as error:
@@ -186,7 +187,8 @@ def _parallel(by_kind: dict[str, Folder]) -> Iterator[Found]:
     for name, own in refs.items():
         scripts, summaries, subtitles = (own[kind] for kind in _PARALLEL)
         if scripts or subtitles:
-            pairs = product(scripts or [None], summaries or [None])
+            absent: list[FileRef | None] = [None]
+            pairs = product(scripts or absent, summaries or absent)
             yield from (film(name, *pair, next(iter(subtitles), None)) for pair in pairs)
         else:
             reason = "unpaired: no file of this name in scripts/ or subtitles/"

@@ -30,6 +30,7 @@ FRONT_MATTER = [
     "Mara..........Ann Cole\nTom...........Rex Dam\nSailor........Ian Roe\n\n",
     "SETTING\n\nAn island in the north.\n\nIt is always raining there.\n\nFADE IN:\n\n",
     f"LOCATIONS\n\nTHE LAMP ROOM\n\nTHE SHORE\n\nSUMMARY\n\n{PLOT}",
+    "ONE-LINE PITCH\n\nA keeper saves a crew.\n\nTHE PEOPLE\n------\nMara: a keeper.\n\n",
     "This film is dedicated to\nall keepers.\n\n",
 ]
 
@@ -94,6 +95,8 @@ def headings(text):
         ["HARBOUR - NIGHT", "CHAPEL - DAWN", "THE POINT - LATER"],
         ["CUSTOMS OFFICE, MORNING", "LIFEBOAT STATION (NIGHT)"],
         ["IN THE KITCHEN", "BACK AT THE HARBOUR", "OUTSIDE THE INN"],
+        ["THE ORANGERY", "THE OLD CISTERN"],
+        ["UNDER THE PIER", "BEHIND THE CHAPEL"],
         ["THE KITCHEN.", "THE CELLAR:"],
         ["Harbour - Night", "Net Loft - Day"],
     ],

@@ -12,14 +12,16 @@ LONGEST_FRONT_MATTER = 600
 
 _LABEL = re.compile(
     r"[\W\d_]{0,40}(?:(?:the|a|an|main|principal|major|minor|supporting|other|brief|short"
-    r"|story|plot|film|production|script|(?:author|writer|director)['’]?s?['’]?) ){0,3}(?:"
+    r"|one[ -]line|story|plot|film|production|script"
+    r"|(?:author|writer|director)['’]?s?['’]?) ){0,3}(?:"
     r"(?P<cast>cast(?: list| (?:of|and) characters)?|(?:list of )?characters|players|roles"
     r"|character (?:list|breakdowns?|descriptions?|bios?)|dramatis person(?:ae|æ)|starring"
+    r"|people(?: (?:in|of) the \w+)?|personnages|personajes|personen"
     r"|who['’]?s who|persons of the \w+|in order of appearance|locations|sets|set list)"
     r"|(?P<prose>synopsis|summary|treatment|outline|overview|story(?:line| so far)?|plot|foreword"
     r"|preface|introduction|back ?story|background|notes?(?: (?:to|for|on|from|about) [\w ]{1,30})?"
     r"|about (?:the|this) \w+|statement)"
-    r"|(?P<short>log[ -]?line|tag[ -]?line|premise|concept|pitch|genre|theme|tone|dedication"
+    r"|(?P<short>log[ -]?line|tag[ -]?line|premise|concept|pitch|hook|genre|theme|tone|dedication"
     r"|settings?|(?:time|place|setting)(?: (?:and|&) (?:time|place|setting))?))"
     r"(?: ?\([^()]{0,40}\))?(?:[\W_]*\Z|[*_]*(?::| [-–—])(?P<inline>.+))",
     re.IGNORECASE,

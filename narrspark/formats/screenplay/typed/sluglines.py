@@ -39,7 +39,9 @@ def find_headings(lines: list[Line], layout: Layout) -> dict[int, Heading]:
     others = _sluglines(lines, layout, found, cues)
     counts = Counter(heading.form for heading in others.values())
     places = counts[Form.TIMED] + counts[Form.PLACE] + _IN_PLACE_WEIGHT * counts[Form.IN_PLACE]
-    if places >= _MIN_PLACES_PER_STANDARD * len(standard):
+    if places + counts[Form.NOUN] >= len(standard) > counts[Form.NOUN] / 2:
+        weakest = Form.NOUN
+    elif places >= _MIN_PLACES_PER_STANDARD * len(standard):
         weakest = Form.NOUN if 2 * places >= counts[Form.NOUN] else Form.IN_PLACE
     else:
         weakest = Form.TIMED if counts[Form.TIMED] >= _MIN_TIMED else Form.LABELLED
