@@ -15,6 +15,7 @@ from narrspark.errors import InputError
 from narrspark.formats.limits import Limits
 from narrspark.formats.settings import ReadingSettings
 from narrspark.sources.films import FilmSource, film_digest, film_paths, find_films, load_film
+from narrspark.stores import Store
 from tests.screenplays import SUMMARY, TYPED, archive, read, write_tree
 
 LIMITS = Limits()
@@ -48,7 +49,7 @@ def assert_is_the_sample(source):
 def place(request, tmp_path, monkeypatch):
     """tmp_path, as a user might name it. The remote store is the same folder behind a URI."""
     store = fs.SubTreeFileSystem(str(tmp_path.parent), fs.LocalFileSystem())
-    monkeypatch.setattr(locations, "_connect", lambda scheme, host: (store, host))
+    monkeypatch.setattr(locations, "open_store", lambda scheme, host: Store(store, host))
     forms = {"path": tmp_path, "file URI": tmp_path.as_uri(), "remote URI": f"s3://{tmp_path.name}"}
     return forms[request.param]
 
