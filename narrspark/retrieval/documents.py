@@ -13,7 +13,7 @@ from tantivy import Document, Schema, SchemaBuilder
 from narrspark.retrieval.entries import Packed, SceneEntry, StoryEntry
 from narrspark.warehouse.rows import Row
 
-VERSION = 1  # Raise it when entries, documents or the stems in them change.
+VERSION = 2  # Raise it when entries, documents or the stems in them change.
 Key = tuple[str, int]  # a story's owner, and the index of one of its scenes
 
 
@@ -80,14 +80,14 @@ def story_documents(story: StoryEntry, key: str) -> Iterator[Document]:
             "summary": " ".join(term for _, terms, _ in scene.sentences for term in terms),
         }
         values = [scene.owner, scene.row, fields["terms"], scene.sentences]
-        values += [scene.passage_count, scene.is_embedded, scene.vectors.shape]
+        values += [scene.passage_count, scene.vectors.shape]
         yield document(fields, _json(values), scene.vectors.tobytes())
 
     vectors = np.concatenate([s.vectors for s in story.scenes] or [np.zeros((0, 0), np.int8)])
     coded = [scene.row["scene_index"] for scene in story.scenes for _ in scene.vectors]
     values = [story.owner, key, story.head, story.encoder, vectors.shape[1], len(story.scenes)]
     values.append(sum(len(scene.terms) for scene in story.scenes))
-    values.append([scene.row["scene_index"] for scene in story.scenes if not scene.is_embedded])
+    values.append([scene.row["scene_index"] for scene in story.scenes if not scene.passage_count])
     yield document(
         {"owner": story.owner, "kind": "story"},
         _json(values),
@@ -99,9 +99,9 @@ def story_documents(story: StoryEntry, key: str) -> Iterator[Document]:
 
 def read_scene(stored: Document) -> SceneEntry:
     values, packed = stored.get_all("content")
-    owner, row, terms, sentences, passage_count, is_embedded, shape = json.loads(values)
+    owner, row, terms, sentences, passage_count, shape = json.loads(values)
     vectors = np.frombuffer(packed, np.int8).reshape(shape)
-    return SceneEntry(owner, row, terms.split(), sentences, passage_count, is_embedded, vectors)
+    return SceneEntry(owner, row, terms.split(), sentences, passage_count, vectors)
 
 
 def read_story(stored: Document) -> Story:

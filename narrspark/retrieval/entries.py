@@ -9,7 +9,6 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from narrspark.alignment.passages import PASSAGE_WORDS
 from narrspark.encoders.settings import EncoderSettings
 from narrspark.text.tokens import stems
 from narrspark.warehouse.reader import Snapshot
@@ -23,7 +22,6 @@ Packed = NDArray[np.int8]
 
 _SHOWN = ("scene_index", "heading", "start_line", "end_line", "start_ms", "end_ms", "text")
 _LINK = ("scene_index", "sentence_index", "confidence")
-_LONGEST_PASSAGE = 1.5 * PASSAGE_WORDS
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +29,7 @@ class SceneEntry:
     """`vectors` are those of its `passage_count` embedded passages, then of its sentences.
 
     `sentences` are its aligned ones, as (text, terms, confidence). The story may have no vectors
-    for them. `is_embedded` is false if some of its passages have none.
+    for them.
     """
 
     owner: str
@@ -39,7 +37,6 @@ class SceneEntry:
     terms: list[str]
     sentences: list[tuple[str, list[str], float]]
     passage_count: int
-    is_embedded: bool
     vectors: Packed
 
 
@@ -154,7 +151,6 @@ def _entry(
                 terms=stems(scene["text"]),
                 sentences=[(texts[j], stems(texts[j]), confidence) for j, confidence in linked],
                 passage_count=len(own),
-                is_embedded=len(own) * _LONGEST_PASSAGE >= len(scene["text"].split()),
                 vectors=vectors[own + [places[None][j] for j, _ in linked if has_summary]],
             )
         )

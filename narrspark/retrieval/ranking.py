@@ -84,15 +84,14 @@ def rank(scope: Scope, text: str, limit: int) -> Ranking:
         return Ranking([matches[key] for key in _top(matches, limit)], None)
     size = max(limit, _SHORTLIST)
     if lacking is None:
-        bare = (key for key, scene in scenes.items() if not (key[0] in led and scene.is_embedded))
+        bare = (key for key, scene in scenes.items() if not (key[0] in led and scene.passage_count))
         lacking = _top({key: match(key, None) for key in bare}, size)
     for kind in targets.keys() - {lead}:
         lacking += _top({key: match(key, targets[kind]) for key in near[kind]}, size)
     if lacking:
         encoded = fresh_closeness([scenes[k] for k in lacking], text, target, encoder, index.folder)
         for key, fresh in zip(lacking, encoded, strict=True):
-            meaning = Closeness(max(fresh.own, matches[key].meaning.own), fresh.sentences)
-            matches[key] = Match(scenes[key], meaning, wording[key], coverage[key])
+            matches[key] = Match(scenes[key], fresh, wording[key], coverage[key])
     return Ranking([matches[key] for key in _top(matches, limit)], encoder)
 
 
