@@ -79,7 +79,7 @@ def story_documents(story: StoryEntry, key: str) -> Iterator[Document]:
             "terms": " ".join(scene.terms),
             "summary": " ".join(term for _, terms, _ in scene.sentences for term in terms),
         }
-        values = [scene.owner, scene.row, fields["terms"], scene.sentences]
+        values: list[Any] = [scene.owner, scene.row, fields["terms"], scene.sentences]
         values += [scene.passage_count, scene.vectors.shape]
         yield document(fields, _json(values), scene.vectors.tobytes())
 

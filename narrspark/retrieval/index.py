@@ -72,7 +72,7 @@ _last_opened: dict[Path, Index] = {}
 
 def open_index(snapshot: Snapshot, *, rebuild: bool = False) -> Index:
     """The index as of `snapshot`. Only stories that were added, changed or removed cost work."""
-    name = _digest((snapshot.location, documents.VERSION, tantivy.__version__))
+    name = _digest((snapshot.location, documents.VERSION))
     folder, stamp = cache_folder() / "search" / name, _stamp(snapshot)
     index = _last_opened.get(folder)
     if index and index.stamp == stamp and not rebuild:

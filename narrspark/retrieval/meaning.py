@@ -60,14 +60,11 @@ def fresh_closeness(
         for scene in scenes
     ]
     groups = [
-        [*passages, *(sentence for sentence, _, _ in scene.sentences)]
+        [*sorted(passages), *(sentence for sentence, _, _ in scene.sentences)]
         for passages, scene in zip(own, scenes, strict=True)
     ]
-    vectors = _remembered({text for group in groups for text in group}, encoder, folder)
-    return [
-        _closeness(np.stack([vectors[text] for text in group]), len(passages), target)
-        for group, passages in zip(groups, own, strict=True)
-    ]
+    found = zip(_remembered(groups, encoder, folder), own, strict=True)
+    return [_closeness(vectors, len(passages), target) for vectors, passages in found]
 
 
 def likely_passages(scene_text: str, query: str) -> list[Passage]:
@@ -87,19 +84,23 @@ def _closeness(vectors: Packed, passage_count: int, target: Vectors) -> Closenes
     return Closeness(max(0, (best + whole) / 2), cosines[passage_count:])
 
 
-def _remembered(texts: set[str], encoder: EncoderSettings, folder: Path) -> dict[str, Packed]:
-    """Each text is encoded alone, so that its vector does not depend on earlier searches."""
+def _remembered(groups: list[list[str]], encoder: EncoderSettings, folder: Path) -> list[Packed]:
+    """Each group is encoded alone, so that its vectors do not depend on earlier searches."""
     model = encoder.digest() + fingerprint(encoder.model)
-    keys = {hashlib.sha256(f"{model} {text}".encode()).digest(): text for text in texts}
+    keys = [hashlib.sha256(ascii((model, group)).encode()).digest() for group in groups]
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     with closing(sqlite3.connect(folder / "vectors.sqlite", timeout=60)) as store:
-        store.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB)")
-        query = "SELECT key, vector FROM vectors WHERE key = ?"
+        store.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, packed BLOB)")
+        query = "SELECT * FROM vectors WHERE key = ?"
         known = dict(row for key in keys for row in store.execute(query, [key]))
-        new = {key: [text] for key, text in keys.items() if key not in known}
-        encoded = encode_groups(list(new.values()), encoder, queries=[[False]] * len(new))
-        added = {key: pack(vector).tobytes() for key, vector in zip(new, encoded, strict=True)}
+        new = {key: group for key, group in zip(keys, groups, strict=True) if key not in known}
+        roles = [[False] * len(group) for group in new.values()]
+        encoded = encode_groups(list(new.values()), encoder, queries=roles)
+        added = {key: pack(vectors).tobytes() for key, vectors in zip(new, encoded, strict=True)}
         with store:
             store.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", added.items())
     known |= added
-    return {text: np.frombuffer(known[key], np.int8) for key, text in keys.items()}
+    return [
+        np.frombuffer(known[key], np.int8).reshape(len(group), -1)
+        for key, group in zip(keys, groups, strict=True)
+    ]
