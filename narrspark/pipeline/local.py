@@ -1,5 +1,6 @@
 """The local engine: the standard library's process pool."""
 
+import gc
 import multiprocessing
 import multiprocessing.forkserver
 import os
@@ -72,6 +73,7 @@ def _start_worker(lifeline: Connection, environment: dict[str, str]) -> None:
     # As in Spark's workers: the pool already has a process on each core.
     os.environ.update(environment, OMP_NUM_THREADS="1", RAYON_NUM_THREADS="1")
     threadpool_limits(1)
+    gc.freeze()  # the collector need not walk the imported modules, nor copy their pages
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with_the_job, args=[lifeline], daemon=True).start()
 
