@@ -2,7 +2,12 @@
 
 import argparse
 
-from narrspark.cli.options import add_settings, add_spark_arguments, warm_up_workers
+from narrspark.cli.options import (
+    add_settings,
+    add_spark_arguments,
+    changed_settings,
+    warm_up_workers,
+)
 
 HELP = "Take in a person's corrections or a language model's answers, and update the links."
 EXAMPLE = "narrspark import wh corrections corrections.csv"
@@ -30,16 +35,15 @@ def run(args: argparse.Namespace) -> int:
     from narrspark.locations import absolute
     from narrspark.pipeline.imports import import_answers, import_corrections
     from narrspark.pipeline.settings import RunSettings
-    from narrspark.settings import Settings, read_config
+    from narrspark.settings import Settings
     from narrspark.sources.files import FileRef, read_bytes
     from narrspark.warehouse.manifest import require_manifest
 
     require_manifest(absolute(args.out))
     data = read_bytes(FileRef(absolute(args.file)), Limits(max_file_mb=_LARGEST_FILE_MB))
-    changes = {**(read_config(args.config) if args.config else {}), **dict(args.set)}
     take_in = import_corrections if args.kind == "corrections" else import_answers
     with running_job(args, "import", Settings(), RunSettings()) as job:
-        taken, problems = take_in(job, data, args.file, changes)
+        taken, problems = take_in(job, data, args.file, changed_settings(args))
     print_some([f"not taken: {args.file}, line {n}: {cause}" for n, cause in problems.items()])
     print_some([f"rejected {r.title_id}: {r.reason}" for r in job.rejections])
     print_some([notice for notice in job.notices if not notice.startswith("note:")])

@@ -10,7 +10,7 @@ from typing import Any
 
 from pydantic import create_model
 
-from narrspark.cli.options import chosen_engine, spark_conf
+from narrspark.cli.options import changed_settings, chosen_engine, spark_conf
 from narrspark.llm.settings import LlmSettings
 from narrspark.locations import absolute
 from narrspark.output.cells import printable
@@ -19,7 +19,7 @@ from narrspark.pipeline.engine import Engine
 from narrspark.pipeline.job import Job, map_in_parts
 from narrspark.pipeline.local import local_engine
 from narrspark.pipeline.settings import RunSettings
-from narrspark.settings import S, Settings, choose_preset, override, read_config
+from narrspark.settings import S, Settings, choose_preset, override
 from narrspark.warehouse.writer import open_writer, planned_manifest
 
 _NOTICES_SHOWN = 20
@@ -36,8 +36,7 @@ def job_settings(
     """The preset, changed by --config, then --set, then the command's own `flags`."""
     preset = choose_preset(presets, args.preset)
     both = create_model("JobSettings", __base__=type(preset), run=(RunSettings, RunSettings()))
-    from_file = read_config(args.config) if args.config else {}
-    changes = {**from_file, **dict(args.set), **(flags or {})}
+    changes = {**changed_settings(args), **(flags or {})}
     values = override(both(**preset.model_dump()), changes).model_dump()
     run = RunSettings(**values.pop("run"))
     return type(preset)(**values), run

@@ -3,7 +3,7 @@
 import argparse
 import os
 from collections.abc import Sequence
-from typing import Literal
+from typing import Any, Literal
 
 from narrspark.errors import UsageError
 
@@ -58,6 +58,13 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
         default=[],
         help="one setting, over the preset and the file; may be repeated",
     )
+
+
+def changed_settings(args: argparse.Namespace) -> dict[str, Any]:
+    """--config's values, and over them --set's."""
+    from narrspark.settings import read_config
+
+    return {**(read_config(args.config) if args.config else {}), **dict(args.set)}
 
 
 def add_dry_run(parser: argparse.ArgumentParser) -> None:

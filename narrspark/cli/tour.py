@@ -42,7 +42,7 @@ def _print_last_recaps(snapshot: Snapshot) -> None:
     for series_id, episode_id in last_episodes.items():
         _print_title(f"Previously on {series_id} (before {episode_id})")
         own = [p for p in picks if (p["series_id"], p["episode_id"]) == (series_id, episode_id)]
-        for pick in sorted(own, key=itemgetter("source_episode_id", "start_line")):
+        for pick in sorted(own, key=itemgetter("clip_index", "start_line", "rank")):
             said = f"{pick['speaker']}: {pick['text']}" if pick["speaker"] else pick["text"]
             _print_wrapped(said, lead=f"{pick['source_episode_id']}  ")
 

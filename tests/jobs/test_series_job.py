@@ -68,6 +68,8 @@ def test_a_growing_series_recomputes_only_what_depends_on_the_change(recap, ware
 def test_the_paper_preset_reuses_vectors_and_equals_the_plain_function(recap, warehouse):
     options = ["--preset", "paper", "--set", "trem.rounds=2"]
     assert "4 embedded" in recap(SAMPLE_SERIES, "--series", *options, command="embed")[1]
+    by_setting = recap(SAMPLE_SERIES, "--series", "--set", "method=trem", command="embed")
+    assert "0 embedded, 4 unchanged" in by_setting[1]
     assert table(warehouse, "recaps") == []
 
     assert recap(SAMPLE_SERIES, *options, "--words", "30")[0] == 0
