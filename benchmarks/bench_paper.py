@@ -2,8 +2,7 @@
 
 import argparse
 
-from benchmarks.gold_films import data_folder, describe, gold_films, tallies, vectors_for
-from narrspark.alignment.film import align
+from benchmarks.gold_films import data_folder, describe, labelled, tally_settings
 from narrspark.alignment.settings import PRESETS
 from narrspark.settings import override
 
@@ -22,17 +21,11 @@ VARIANTS = {
 BERT = {"bm25*sts*bert": {"paper.similarity": "bm25*sts*bert"}}
 
 
-def tally_settings(films, settings):
-    alignments = [align(one.film, vectors_for(one.film, settings), settings) for one in films]
-    links = [[(k.scene_index, k.sentence_index) for k in each.links] for each in alignments]
-    return tallies(films, links)
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--bert", action="store_true", help="only the slow contextual overlap")
     variants = BERT if parser.parse_args().bert else VARIANTS
-    films = gold_films(data_folder())
+    films = labelled(data_folder(), "gold")
     for name, changes in variants.items():
         counted = tally_settings(films, override(PRESETS["paper"], changes))
         print(f"{name:28}{describe(counted)}", flush=True)

@@ -1,47 +1,44 @@
-"""Fits narrspark/alignment/constants.json to the MENSA labels and the ten gold films."""
+"""Remakes the aligner's shipped files with `narrspark fit`, which prints held-out scores."""
 
-import json
-from dataclasses import asdict
+import sys
+import tempfile
 from pathlib import Path
 
-from benchmarks.gold_films import data_folder, gold_films, vectors_for
-from benchmarks.link_fitting import Recipe, examples_for, fit_chosen, fit_order, fit_soft
+from benchmarks.gold_films import READINGS, SOURCES, data_folder
 from narrspark.alignment import constants
-from narrspark.alignment.paper import best_match
-from narrspark.alignment.paper import method as paper
-from narrspark.alignment.settings import PRESETS
-from narrspark.encoders.devices import CPU
-from narrspark.evaluation.links import read_gold
-from narrspark.text.names import find_names
+from narrspark.cli.main import main
+from narrspark.encoders.settings import EncoderSettings
+from narrspark.fitting.word_vectors import write_word_vectors
+from narrspark.text import word_vectors
 
-VARIANTS = (PRESETS["fast"], PRESETS["default"], PRESETS["accurate"])
-
-
-def paper_links(film, settings=PRESETS["paper"]):
-    vectors = vectors_for(film, settings)
-    scores = paper.similarity_matrix(film, find_names(film), vectors, settings, CPU)
-    return paper.solve(scores, settings.paper).links
-
-
-def best_match_links(film):
-    return best_match.solve(best_match.similarity_matrix(film)).links
+# In this order, as an opinion is fitted on top of the soft method.
+FITS = (
+    (("gold", "raw"), ["--preset", "fast"]),
+    (("gold", "raw"), ["--preset", "default"]),
+    (("friends",), ["--preset", "fast"]),
+    (("friends",), ["--preset", "default"]),
+    (("gold",), ["--preset", "accurate"]),
+    (("gold",), ["--preset", "careful", "--readings", READINGS]),
+    (("gold",), ["--preset", "paper"]),
+    (("gold",), ["--set", "method=best_match"]),
+)
 
 
-def fit(data):
-    films = gold_films(data)
-    recipe = Recipe(fit_order(read_gold(data / "labels/mensa").values()))
-    examples = {each.variant: examples_for(films, each, recipe.order) for each in VARIANTS}
-    soft = {variant: fit_soft(planted, recipe) for variant, (_, planted) in examples.items()}
-    chosen = {
-        method: fit_chosen(
-            examples["words"][0], [link(one.film) for one in films], soft["words"], recipe
-        )
-        for method, link in (("paper", paper_links), ("best_match", best_match_links))
-    }
-    return constants.Constants(recipe.order, soft, chosen)
+def run(*arguments):
+    if status := main(list(map(str, arguments))):
+        sys.exit(status)
+
+
+def fit(data, warehouse):
+    table = Path(word_vectors.__file__).with_name(word_vectors.FILE_NAME)
+    write_word_vectors(EncoderSettings(), table)
+    run("align", *(data / t for t, _ in SOURCES.values()), "--out", warehouse, "--preset", "fast")
+    model = Path(constants.__file__).with_name(constants.FILE_NAME)
+    for sources, flags in FITS:
+        gold = [f"--gold={data / SOURCES[source][1]}" for source in sources]
+        run("fit", warehouse, *gold, *flags, "--afresh", "--set", f"model={model}", "--out", model)
 
 
 if __name__ == "__main__":
-    text = json.dumps(asdict(fit(data_folder())), indent=2)
-    Path(constants.__file__).with_name(constants.FILE_NAME).write_text(f"{text}\n")
-    print(text)
+    with tempfile.TemporaryDirectory() as folder:
+        fit(data_folder(), Path(folder, "wh"))

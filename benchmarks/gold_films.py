@@ -1,29 +1,31 @@
-"""The labelled films, and what the alignment benchmarks share."""
+"""The labelled stories, and what the alignment benchmarks share."""
 
 import os
 import sys
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 
-from narrspark.alignment.film import passages_to_embed
-from narrspark.encoders import pairs, sentences
+from narrspark.alignment.stages import decide, score_film
 from narrspark.evaluation.link_scores import score_links, tally
-from narrspark.evaluation.links import Gold, read_gold
+from narrspark.evaluation.links import as_gold, read_labels
+from narrspark.fitting.link_examples import Labelled
+from narrspark.formats.episodes.scenes import as_film
 from narrspark.formats.limits import Limits
-from narrspark.records import Film
 from narrspark.sources.films import find_films, load_film
+from narrspark.sources.series import list_series
+from narrspark.sources.series_episodes import load_episode
 
 BOOTSTRAP_DRAWS = 2000
-
-
-@dataclass(frozen=True, eq=False)
-class GoldFilm:
-    name: str
-    film: Film
-    gold: Gold
+# The texts and the labels of each source. Those of "raw" are model-labelled.
+SOURCES = {
+    "gold": ("films/gold", "labels/gold"),
+    "raw": ("films/corpus", "labels/model"),
+    "friends": ("series/friends", "labels/friends"),
+}
+# Model-labelled: a strong language model's blind answers to `export requests` for the gold films.
+READINGS = Path(__file__).with_name("gold_readings.json")
 
 
 def data_folder():
@@ -31,67 +33,42 @@ def data_folder():
 
 
 @cache
-def load_films(folder):
-    sources, _ = find_films([str(folder)], limits=Limits())
-    return {source.movie_id: load_film(source, Limits()) for source in sources}
+def labelled(data, source):
+    texts, labels = (data / folder for folder in SOURCES[source])
+    if source == "friends":
+        files = {each.episode_id: each for each in list_series(str(texts)).episodes}
+    else:
+        files = {each.movie_id: each for each in find_films([str(texts)], limits=Limits())[0]}
+    stories = []
+    for name, own in read_labels(labels).items():
+        if source == "friends":
+            film, group = as_film(load_episode(files[name], Limits())), name[:3]
+        else:
+            film, group = load_film(files[name], Limits()), name
+        lines = [(scene.start_line, scene.end_line) for scene in film.scenes]
+        gold = as_gold(own, lines, [sentence.text for sentence in film.sentences])
+        stories.append(Labelled(name, group, source, film, gold))
+    return stories
 
 
-@cache
-def gold_films(data):
-    films = load_films(data / "films/gold")
-    return [GoldFilm(n, films[n], gold) for n, gold in read_gold(data / "labels/gold").items()]
+def align(film, settings):
+    return decide(score_film(film, settings), settings)
 
 
-def vectors_for(film, settings, *, same_script=None):
-    """As `align_film` would encode them, but only once for each film and encoder.
-
-    Given a film with the `same_script`, only the summary is encoded anew.
-    """
-    passages = passages_to_embed(film, settings)
-    if not passages:
-        return None
-    if same_script is None:
-        return _encode(tuple(passage.text for passage in passages), settings.encoder)
-    summary = tuple(passage.text for passage in passages if passage.scene_index is None)
-    script = vectors_for(same_script, settings)[len(summary) - len(passages) :]
-    return np.vstack([_encode(summary, settings.encoder), script])
-
-
-@cache
-def _encode(texts, encoder):
-    return sentences.encode(texts, encoder)
-
-
-@cache
-def scorer_for(model):
-    """A cross-encoder that scores each pair once in a run."""
-    known = {}
-
-    def score(asked):
-        new = [pair for pair in dict.fromkeys(asked) if pair not in known]
-        known.update(zip(new, pairs.relevance(new, model), strict=True))
-        return np.array([known[pair] for pair in asked])
-
-    return score
-
-
-def tallies(films, links):
-    return [tally(set(found), film.gold) for film, found in zip(films, links, strict=True)]
-
-
-def interval(counted, baseline=None):
-    """The 95% bootstrap interval, over films, of pooled link F1 or of its lead over `baseline`."""
-    draws = np.random.default_rng(0).integers(len(counted), size=(BOOTSTRAP_DRAWS, len(counted)))
-
-    def resampled(films):
-        hits, total = np.array([(film.hits, film.predicted + film.gold) for film in films]).T
-        return 2 * hits[draws].sum(axis=1) / total[draws].sum(axis=1)
-
-    return np.percentile(resampled(counted) - (resampled(baseline) if baseline else 0), [2.5, 97.5])
+def tally_settings(stories, settings, least=0):
+    """With the shipped constants, which were fitted on these very stories."""
+    links = (align(story.film, settings).links for story in stories)
+    pairs = (
+        {(k.scene_index, k.sentence_index) for k in ks if k.confidence >= least} for ks in links
+    )
+    return [tally(found, story.gold) for found, story in zip(pairs, stories, strict=True)]
 
 
 def describe(counted):
-    scores, (low, high) = score_links(counted), interval(counted)
+    """The scores, with a 95% bootstrap interval over stories."""
+    draws = np.random.default_rng(0).integers(len(counted), size=(BOOTSTRAP_DRAWS, len(counted)))
+    resampled = [score_links([counted[i] for i in draw]).link_f1 for draw in draws]
+    scores, (low, high) = score_links(counted), np.percentile(resampled, [2.5, 97.5])
     return (
         f"link F1 {scores.link_f1:.3f} ({low:.2f} to {high:.2f})  "
         f"precision {scores.link_precision:.3f}  recall {scores.link_recall:.3f}  "

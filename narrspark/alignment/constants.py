@@ -1,59 +1,69 @@
-"""The constants fitted to labelled films, which `benchmarks.fit_links` writes."""
+"""The constants fitted to labelled stories, which `narrspark fit` writes."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.resources import files
+from typing import Annotated
 
 import numpy as np
-from pydantic import TypeAdapter, ValidationError
-from scipy.special import expit
+from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, with_config
 
-from narrspark.alignment.matrices import Matrix
+from narrspark.alignment.matrices import Matrix, chance
 from narrspark.alignment.order import Order
 from narrspark.errors import UsageError
 from narrspark.locations import locate
 
 FILE_NAME = "constants.json"
-MAX_BYTES = 8 << 20
+MAX_BYTES = 1 << 20
+
+Weights = dict[str, Annotated[float, Field(ge=-1000, le=1000)]]
 
 
 @dataclass(frozen=True, slots=True)
 class Logistic:
-    weights: dict[str, float]
+    weights: Weights
     bias: float
 
     def __call__(self, traits: Mapping[str, Matrix]) -> Matrix:
-        return expit(weighted_sum(self.weights, traits) + self.bias)
+        return chance(weighted_sum(self.weights, traits) + self.bias)
 
 
 @dataclass(frozen=True, slots=True)
 class SoftModel:
-    """The weights of the signals, for sentences and for clauses, and those of a link's traits."""
+    """The orders that a summary may keep, the weights of the signals for sentences and for
+    clauses, and those of a link's traits.
+    """
 
-    sentences: dict[str, float]
-    clauses: dict[str, float]
+    orders: Annotated[tuple[Order, ...], Field(min_length=1, max_length=4)]
+    sentences: Weights
+    clauses: Weights
     confidence: Logistic
 
 
+@with_config(ConfigDict(allow_inf_nan=False, extra="forbid"))
 @dataclass(frozen=True, slots=True)
 class Constants:
-    """`soft` has a model for each `AlignSettings.variant`. `chosen` gives the confidence of the
-    links that the other methods choose.
+    """`soft` has a model for each `Film.kind` and then each `AlignSettings.variant`.
+
+    `opinions` revises a confidence after a "reranker" or a "reading", or for a link that the
+    method "paper" or "best_match" chose.
     """
 
-    order: Order
-    soft: dict[str, SoftModel]
-    chosen: dict[str, Logistic]
+    soft: dict[str, dict[str, SoftModel]]
+    opinions: dict[str, Logistic]
+
+    def to_json(self) -> bytes:
+        return TypeAdapter(Constants).dump_json(self, indent=2) + b"\n"
 
 
 def fitted(location: str | None = None) -> Constants:
     """The constants in a file from `narrspark fit`, or else the shipped ones."""
-    return _shipped() if location is None else _parsed(model_bytes(location), location)
+    return _shipped() if location is None else _checked(model_bytes(location), location)
 
 
 def model_bytes(location: str) -> bytes:
-    """The content of a fitted file, at a path or a URI."""
+    """The content of a fitted file, at a path or a URI. One that is too long is cut short."""
     filesystem, path = locate(location)
     try:
         with filesystem.open_input_stream(path, compression=None) as stream:
@@ -62,20 +72,35 @@ def model_bytes(location: str) -> bytes:
         raise UsageError(f"model={location}: cannot be read: {error}") from error
 
 
+def weighted_sum(weights: Mapping[str, float], terms: Mapping[str, Matrix]) -> Matrix:
+    return np.asarray(sum(weight * terms[name] for name, weight in weights.items()), dtype=float)
+
+
 @cache
 def _shipped() -> Constants:
-    return _parsed(files("narrspark.alignment").joinpath(FILE_NAME).read_bytes(), FILE_NAME)
+    content = files("narrspark.alignment").joinpath(FILE_NAME).read_bytes()
+    return TypeAdapter(Constants).validate_json(content)
 
 
 @lru_cache(maxsize=4)
-def _parsed(content: bytes, location: str) -> Constants:
+def _checked(content: bytes, location: str) -> Constants:
+    refusal = f"model={location}: not a file that this version's `narrspark fit` wrote for links"
     try:
-        return TypeAdapter(Constants).validate_json(content)
+        constants = TypeAdapter(Constants).validate_json(content)
     except ValidationError as error:
         first = error.errors()[0]
-        cause = " ".join([".".join(map(str, first["loc"])), first["msg"]]).strip()
-        raise UsageError(f"model={location}: not a file from `narrspark fit`: {cause}") from error
+        cause = ": ".join(filter(None, [".".join(map(str, first["loc"])), first["msg"]]))
+        raise UsageError(f"{refusal} ({cause})") from error
+    if odd := _weight_names(constants) ^ _weight_names(_shipped()):
+        raise UsageError(f"{refusal} (they differ in {min(odd)})")
+    return constants
 
 
-def weighted_sum(weights: Mapping[str, float], terms: Mapping[str, Matrix]) -> Matrix:
-    return np.asarray(sum(weight * terms[name] for name, weight in weights.items()))
+def _weight_names(constants: Constants) -> set[str]:
+    groups = {name: opinion.weights for name, opinion in constants.opinions.items()}
+    for kind, variants in constants.soft.items():
+        for variant, model in variants.items():
+            groups[f"{kind}.{variant}.sentences"] = model.sentences
+            groups[f"{kind}.{variant}.clauses"] = model.clauses
+            groups[f"{kind}.{variant}.confidence"] = model.confidence.weights
+    return {f"{group}.{name}" for group, weights in groups.items() for name in weights}

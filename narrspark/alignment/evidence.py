@@ -1,22 +1,22 @@
 """The passage of a scene that best supports a link."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from narrspark.alignment.matrices import Pair, cosines
+from narrspark.alignment.matrices import Matrix, Pair, cosines, standardised
 from narrspark.alignment.passages import Passage
-from narrspark.alignment.signals import standardised
 from narrspark.alignment.story import Story
-from narrspark.text.bm25 import bm25
+from narrspark.text.bm25 import bm25_weights
 
 
-def evidence(story: Story, links: Sequence[Pair]) -> list[Passage]:
-    """A quotation for each link, judged on its own text: the signals also credit its neighbours."""
-    support = standardised(bm25(story.terms, story.sentences.terms))
+def passage_support(story: Story) -> Matrix:
+    """(passages, sentences), by each passage's own text: the signals also credit its neighbours."""
+    support = standardised((bm25_weights(story.counts) @ story.sentences.holds.T).toarray())
     if story.vectors is not None and story.sentences.vectors is not None:
         support += standardised(cosines(story.vectors, story.sentences.vectors))
-    starts = np.searchsorted(story.scenes, np.arange(story.scene_count + 1))
-    return [
-        story.passages[starts[i] + support[starts[i] : starts[i + 1], j].argmax()] for i, j in links
-    ]
+    return support
+
+
+def best_passages(story: Story, support: Matrix, pair: Pair) -> list[Passage]:
+    """The scene's passages, the most telling for the sentence first."""
+    rows = np.flatnonzero(story.scenes == pair[0])
+    return [story.passages[row] for row in rows[np.argsort(-support[rows, pair[1]], kind="stable")]]

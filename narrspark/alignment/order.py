@@ -5,32 +5,38 @@ The walk mostly moves forward by about one unit's share of the script. It may al
 or go back, so a flashback or a reordered draft is unlikely rather than forbidden.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
+from pydantic import Field
 
-from narrspark.alignment.matrices import Matrix
+from narrspark.alignment.matrices import Indices, Matrix
 
 # The first and last units lie near the script's ends, but for this chance of lying anywhere.
 _LOOSE_END = 0.2
 # No position is ever ruled out, as it would be once a far jump's chance underflowed.
 _FLOOR = 1e-12
 
+Chance = Annotated[float, Field(ge=0, le=1)]
+
 
 @dataclass(frozen=True, slots=True)
 class Jump:
     """One kind of move. `mean` is in units' shares of the script, and negative for going back."""
 
-    chance: float
+    chance: Chance
     mean: float
 
 
 @dataclass(frozen=True, slots=True)
 class Order:
-    """`absent` is the chance that the script lacks a unit."""
+    """`absent` is the chance that the script lacks a unit, and `anywhere` that of a blind move."""
 
     jumps: tuple[Jump, ...]
-    absent: float
+    absent: Annotated[float, Field(ge=0, lt=1)]
+    anywhere: Chance = 0.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,54 +44,63 @@ class Walk:
     """Both matrices are (passages, units).
 
     A column of `posterior` sums to the chance that its unit is in the script. `context` is where
-    the other units alone would place it.
+    the other units alone would place it. `fit` is the log likelihood of the order.
     """
 
     posterior: Matrix
     context: Matrix
+    fit: float
 
 
 def walk(scores: Matrix, order: Order) -> Walk:
-    """Forward-backward over `scores` (passages, units), which are log likelihoods up to a constant.
-
-    Jump lengths are geometric, so a step is a linear filter and the whole takes linear time.
-    """
+    """Forward-backward over `scores` (passages, units): log likelihoods, up to a constant."""
     passages, units = scores.shape
     share = passages / units
     likelihood = np.exp(scores - scores.max(axis=0))
     likelihood = (1 - order.absent) * (likelihood / likelihood.mean(axis=0)).T
     near_start = (1 - _LOOSE_END) * np.exp(-np.arange(passages) / share) + _LOOSE_END / units
     near_start /= near_start.sum()
+    size = 1 << (2 * passages).bit_length()
+    kernel = np.fft.rfft(move_chances(order, np.arange(1 - passages, passages), share), size)
+
+    def move(mass: Matrix) -> Matrix:
+        """Where `mass`, which sums to 1, lies after a move. What leaves the script is lost."""
+        spread = np.fft.irfft(np.fft.rfft(mass, size) * kernel)[passages - 1 : 2 * passages - 1]
+        return spread + (order.anywhere / passages + _FLOOR)
 
     stayed, moved = np.empty((2, units, passages))
-    here = near_start
+    here, fit = near_start, 0.0
     for j in range(units):
-        stayed[j], moved[j] = here, (_move(here, order, share) if j else here)
+        stayed[j], moved[j] = here, (move(here) if j else here)
         here = moved[j] * likelihood[j] + order.absent * stayed[j]
-        here = here / here.sum()
+        fit += np.log(total := here.sum())
+        here = here / total
 
     posterior, context = np.empty((2, units, passages))
     ahead = near_start[::-1]
+    fit += np.log(here @ ahead)
     for j in reversed(range(units)):
         context[j] = moved[j] * ahead
         present = context[j] * likelihood[j]
-        posterior[j] = present / (present.sum() + order.absent * (stayed[j] * ahead).sum())
-        ahead = _move((likelihood[j] * ahead)[::-1], order, share)[::-1] + order.absent * ahead
+        posterior[j] = present / (present.sum() + order.absent * (stayed[j] @ ahead))
+        total = (told := likelihood[j] * ahead).sum()
+        ahead = move(told[::-1] / total)[::-1] * total + order.absent * ahead
         ahead = ahead / ahead.sum()
-    return Walk(posterior.T, context.T / context.sum(axis=1))
+    return Walk(posterior.T, context.T / context.sum(axis=1), float(fit))
 
 
-def decay(mean: float) -> float:
-    """The ratio of the geometric distribution on 0, 1, 2, ... with a mean of this size."""
-    return abs(mean) / (1 + abs(mean))
+def walk_any(scores: Matrix, orders: Sequence[Order]) -> Matrix:
+    """The posterior of a summary that keeps one of these orders, each weighed by its fit."""
+    walks = [walk(scores, order) for order in orders]
+    fits = np.array([each.fit for each in walks])
+    weights = np.exp(fits - fits.max())
+    return np.average([each.posterior for each in walks], axis=0, weights=weights)
 
 
-def _move(mass: Matrix, order: Order, share: float) -> Matrix:
-    """Where `mass` lies after one jump. What jumps past an end of the script is lost."""
-    from scipy.signal import lfilter
-
-    moved = np.full_like(mass, _FLOOR * mass.sum())
+def move_chances(order: Order, steps: Indices, share: float | Matrix) -> Matrix:
+    """The chance of jumping each of these steps, in passages. Each jump's length is geometric."""
+    chances = np.zeros(len(steps))
     for jump in order.jumps:
-        ratio, way = decay(jump.mean * share), 1 if jump.mean > 0 else -1
-        moved += lfilter([jump.chance * (1 - ratio)], [1, -ratio], mass[::way])[::way]
-    return moved
+        ratio = 1 - 1 / (1 + abs(jump.mean) * share)
+        chances += jump.chance * (1 - ratio) * ratio ** np.abs(steps) * (steps * jump.mean >= 0)
+    return chances

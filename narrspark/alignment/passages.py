@@ -15,11 +15,15 @@ _LONGEST_WORD = 20
 
 @dataclass(frozen=True, slots=True)
 class Passage:
-    """A stretch of one scene, which `text` quotes as `Scene.text` has it."""
+    """A stretch of one scene, which `text` quotes as `Scene.text` has it.
+
+    `action` is what nobody says in it.
+    """
 
     scene_index: int
     text: str
     speakers: tuple[str, ...]
+    action: str = ""
     start_ms: int | None = None
     end_ms: int | None = None
 
@@ -92,10 +96,11 @@ def _passage(scene_index: int, pieces: list[_Piece]) -> Passage:
         cue = f"{piece.element.speaker}: " if piece.element.speaker else ""
         text += f"\n{cue}{piece.text}" if piece.opens_element else f" {piece.text}"
     speakers = dict.fromkeys(piece.element.speaker for piece in pieces if piece.element.speaker)
+    action = "\n".join(piece.text for piece in pieces if piece.element.kind != "dialogue")
     starts = [p.element.start_ms for p in pieces if p.element.start_ms is not None]
     ends = [p.element.end_ms for p in pieces if p.element.end_ms is not None]
     times = min(starts, default=None), max(ends, default=None)
-    return Passage(scene_index, text.strip(), tuple(speakers), *times)
+    return Passage(scene_index, text.strip(), tuple(speakers), action, *times)
 
 
 Excerpt, excerpts = Passage, split_passages

@@ -41,7 +41,7 @@ class PaperSettings(Settings):
 
 
 class AlignSettings(ReadingSettings):
-    """`embeddings`, `reranker` and `min_confidence` belong to the soft method.
+    """`embeddings`, `embed_share`, `reranker` and `min_confidence` belong to the soft method.
 
     `careful` has a language model read each story too. `model` is a file from `narrspark fit`.
     """
@@ -54,6 +54,7 @@ class AlignSettings(ReadingSettings):
     encoder: EncoderSettings = EncoderSettings()
     careful: bool = False
     llm: LlmSettings = LlmSettings()
+    embed_share: float = Field(default=0.15, gt=0, le=1)
     model: str | None = Field(default=None, min_length=1)
 
     @model_validator(mode="after")
@@ -70,8 +71,8 @@ class AlignSettings(ReadingSettings):
 
     @property
     def variant(self) -> str:
-        """Which of the soft method's fitted models applies."""
-        return "reranked" if self.reranker else "embeddings" if self.embeddings else "words"
+        """Which of the soft method's fitted models applies. It rates other methods' links too."""
+        return "embeddings" if self.method == "soft" and self.embeddings else "words"
 
     def models(self) -> tuple[str, ...]:
         """Every model and file of word vectors that these settings use."""
@@ -89,6 +90,6 @@ PRESETS = {
     "paper": AlignSettings(method="paper"),
     "fast": AlignSettings(embeddings=False),
     "default": AlignSettings(),
-    "accurate": AlignSettings(reranker="cross-encoder/ms-marco-MiniLM-L6-v2"),
+    "accurate": AlignSettings(reranker="cross-encoder/ms-marco-MiniLM-L6-v2", embed_share=1),
     "careful": AlignSettings(careful=True),
 }

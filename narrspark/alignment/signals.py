@@ -1,77 +1,156 @@
 """What speaks for a unit of the summary being told in a passage.
 
-Each signal is a (passages, units) matrix whose columns are standardised, so that weights fitted on
-one film, or with one encoder, hold for another.
+A signal is (passages, units), or one column for all units. Those whose scale depends on the film
+or the encoder are standardised by column, so that weights fitted on one hold for another.
 """
+
+from itertools import pairwise
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
-from narrspark.alignment.matrices import Matrix, cosines, group_max
+from narrspark.alignment.matrices import Matrix, cosines, group_sum, standardised
 from narrspark.alignment.story import Story, Units
 from narrspark.encoders.sentences import Vectors, unit_rows
-from narrspark.text.bm25 import bm25, bm25_weights, count_terms, vocabulary
+from narrspark.text.bm25 import Terms, bm25_weights, count_terms, inverse_frequency, vocabulary
+from narrspark.text.tokens import stems
+from narrspark.text.word_vectors import stem_vectors
+
+Signals = dict[str, Matrix]
 
 # A passage's share in the blend with its neighbours, by distance from it.
 _BLEND = np.exp(-np.abs(np.arange(-5, 6)) / 1.5)
-
-Signals = dict[str, Matrix]
+# About what one rare word adds to BM25, which puts it on the other signals' scale.
+_RARE_WORD = 5.0
+# Stems are related above this cosine.
+_RELATED = 0.4
+# How many passages a character's entrance or exit lingers for.
+_LINGER = 3.0
 
 
 def signals(story: Story) -> tuple[Signals, Signals]:
     """The signals of the sentences, and those of the clauses."""
-    columns = vocabulary(story.terms)
-    counts = count_terms(story.terms, columns)
-    in_scene = bm25_weights(scene_membership(story) @ counts)
-    nearby = bm25_weights(_neighbours(len(story.passages), np.ones(3)) @ counts)
+    action = [len(passage.action) / (len(passage.text) + 1) for passage in story.passages]
+    shapes = {
+        "action": np.array(action)[:, None],
+        "scene_length": np.log(np.bincount(story.scenes))[story.scenes, None],
+        "passage_length": np.log1p(story.counts.sum(axis=1))[:, None],
+    }
+    first, second = (
+        words | _characters(story, units) | _meaning(story, units) | shapes
+        for units, words in zip(story.grains, _words(story), strict=True)
+    )
+    claims = _claims(story, first)
+    return first | {"claims": claims}, second | {"claims": claims[:, story.clauses.owners]}
+
+
+def rough_scores(found: Signals) -> Matrix:
+    """A score that owes nothing to labels."""
+    names = ("scene_words", "nearby_words", "nearby_names", "characters", "nearby_topic")
+    return 0.7 * np.sum([found[name] for name in names], axis=0) + found.get("nearby_meaning", 0)
+
+
+def _claims(story: Story, found: Signals) -> Matrix:
+    """How many other sentences are drawn to the scene. One that suits them all suits none."""
+    scores = 0.7 * rough_scores(found)
+    chances = np.exp(scores - scores.max(axis=0))
+    by_scene = group_sum(chances / chances.sum(axis=0), story.scenes, story.shape[0])
+    return np.log1p(by_scene.sum(axis=1, keepdims=True) - by_scene)[story.scenes]
+
+
+def _words(story: Story) -> list[Signals]:
+    """BM25 at several widths, on the same words, on related ones and on pairs of them."""
+    counts, near = story.counts, _neighbours(len(story.passages), np.ones(3))
+    in_scene, nearby = bm25_weights(story.scene_counts()), bm25_weights(csr_array(near @ counts))
+    in_stretch = bm25_weights(csr_array(_neighbours(len(story.passages), np.ones(9)) @ counts))
+    headings = [stems(scene.heading or "") for scene in story.film.scenes]
+    in_heading = bm25_weights(count_terms(headings, story.columns))
+    pairs = vocabulary(_pairs(story.sentences.terms))
+    nearby_pairs = bm25_weights(csr_array(near @ count_terms(_pairs(story.terms), pairs)), b=0)
+
+    plain = 1 - story.is_name
+    # A word that many sentences share says little about any one.
+    telling = plain / np.sqrt(story.sentences.holds.sum(axis=0).clip(min=1))
+    vectors = stem_vectors(list(story.columns)) * plain[:, None]
+    related = _related(vectors, story.sentences)
+    topics = _blended(unit_rows(bm25_weights(counts) @ vectors))
+    rarity = inverse_frequency(counts)
 
     def of(units: Units) -> Signals:
-        queries = count_terms(units.terms, columns).T
-        found = {
-            "scene_words": (in_scene @ queries).toarray()[story.scenes],
-            "nearby_words": (nearby @ queries).toarray(),
-            "characters": bm25(story.entities, units.entities),
+        words, names = csr_array(units.holds * telling).T, csr_array(units.holds * story.is_name).T
+        asked_pairs = count_terms(_pairs(units.terms), pairs).sign().T
+        own_topics = _centred(unit_rows((units.holds * rarity) @ vectors))
+        return {
+            "scene_words": (in_scene @ words).toarray()[story.scenes] / _RARE_WORD,
+            "heading_words": (in_heading @ words).toarray()[story.scenes] / _RARE_WORD,
+            "nearby_words": (nearby @ words).toarray() / _RARE_WORD,
+            "nearby_names": (nearby @ names).toarray() / _RARE_WORD,
+            "nearby_pairs": (nearby_pairs @ asked_pairs).toarray() / _RARE_WORD,
+            "stretch_words": standardised((in_stretch @ words).toarray()),
+            "related_words": standardised((in_scene @ (related @ words)).toarray())[story.scenes],
+            "nearby_topic": standardised(cosines(topics, own_topics)),
         }
-        if story.vectors is not None and units.vectors is not None:
-            found |= _meaning(story, story.vectors, units.vectors)
-        return {name: standardised(matrix) for name, matrix in found.items()}
 
-    return of(story.sentences), of(story.clauses)
+    return [of(units) for units in story.grains]
 
 
-def scene_membership(story: Story) -> csr_array:
-    """(scenes, passages), with a one where the scene holds the passage."""
-    count = len(story.passages)
-    cells = (story.scenes, np.arange(count))
-    return csr_array((np.ones(count), cells), shape=(story.scene_count, count))
+def _characters(story: Story, units: Units) -> Signals:
+    """Who is there. A summary first names people about where they enter, and last where they go."""
+    named = units.entities
+    rarity = np.log((story.shape[0] + 1) / (story.appears.sum(axis=0) + 0.5))
+    seen = story.mentions.toarray() * story.appears[story.scenes] > 0
 
+    def entrances(seen: Matrix, named: Matrix) -> Matrix:
+        away = np.abs(np.arange(len(seen))[:, None] - seen.argmax(axis=0) - 1)
+        return (np.exp(-away / _LINGER) * seen.any(axis=0)) @ (named * (named.cumsum(axis=1) == 1))
 
-def evenly_weighted(found: Signals) -> Matrix:
-    """A rough score that owes nothing to labels. Fitted weights also add up to about 2."""
-    return 2 * np.mean(list(found.values()), axis=0)
-
-
-def standardised(scores: Matrix) -> Matrix:
-    """Columns with mean 0 and deviation 1. A constant column becomes zeros."""
-    return (scores - scores.mean(axis=0)) / (scores.std(axis=0) + 1e-6)
-
-
-def _meaning(story: Story, passages: Vectors, units: Vectors) -> Signals:
-    """The cosine to a scene's best passage, and to a passage blended with its neighbours.
-
-    The second takes out what a film's texts all share, so that a passage which resembles
-    everything, such as one that only names the leads, gains nothing.
-    """
-    best = group_max(cosines(passages, units), story.scenes, story.scene_count)
-    blended = _neighbours(len(passages), _BLEND) @ _centred(passages)
     return {
-        "scene_meaning": best[story.scenes],
-        "nearby_meaning": cosines(unit_rows(blended), _centred(units)),
+        "characters": standardised(bm25_weights(story.mentions) @ named),
+        "speakers": ((story.speaks * rarity) @ named)[story.scenes] / 2,
+        "other_speakers": np.log1p(story.speaks @ (1 - named))[story.scenes],
+        "absentees": ((1 - story.appears) @ named).clip(max=2)[story.scenes],
+        "entrances": entrances(seen, named),
+        "exits": entrances(seen[::-1], named[:, ::-1])[::-1, ::-1],
     }
 
 
+def _meaning(story: Story, units: Units) -> Signals:
+    """The encoder's cosine to the passage and to its neighbourhood, and the next units' too."""
+    if story.vectors is None or units.vectors is None:
+        return {}
+    asked = _centred(units.vectors)
+    nearby = standardised(cosines(_blended(story.vectors), asked))
+    beside = np.pad(nearby, ((0, 0), (1, 1)))
+    return {
+        "passage_meaning": standardised(cosines(_centred(story.vectors), asked)),
+        "nearby_meaning": nearby,
+        "context_meaning": beside[:, :-2] + beside[:, 2:],
+    }
+
+
+def _related(vectors: Matrix, sentences: Units) -> csr_array:
+    """(terms, terms): from 0 to 1, how near each term is to another that the summary uses."""
+    asked = np.unique(sentences.holds.indices)
+    likeness = vectors @ vectors[asked].T
+    likeness[asked, np.arange(len(asked))] = 0
+    rows, columns = np.nonzero(likeness > _RELATED)
+    nearness = (likeness[rows, columns] - _RELATED) / (1 - _RELATED)
+    return csr_array((nearness, (rows, asked[columns])), shape=(len(vectors), len(vectors)))
+
+
+def _pairs(texts: Terms) -> Terms:
+    return [list(map(" ".join, pairwise(terms))) for terms in texts]
+
+
+def _blended(passages: Vectors) -> Vectors:
+    return unit_rows(_neighbours(len(passages), _BLEND) @ _centred(passages))
+
+
 def _centred(vectors: Vectors) -> Vectors:
-    """The mean is shrunk, or a summary's only sentence would vanish."""
+    """Without what a film's texts all share, so that one which resembles everything gains nothing.
+
+    The mean is shrunk, or a summary's only sentence would vanish.
+    """
     return unit_rows(vectors - vectors.sum(axis=0) / (len(vectors) + 1))
 
 

@@ -1,42 +1,108 @@
 """The soft method: from signals, through the walk, to the chance of each link."""
 
+from collections.abc import Sequence
+
 import numpy as np
-from scipy.special import logit
+from numpy.typing import NDArray
 
 from narrspark.alignment.constants import SoftModel, weighted_sum
-from narrspark.alignment.matrices import Matrix, group_sum
-from narrspark.alignment.order import Order, walk
+from narrspark.alignment.matrices import Matrix, group_max, group_sum, log_odds
+from narrspark.alignment.order import walk_any
 from narrspark.alignment.signals import Signals
 from narrspark.alignment.story import Story, Units
-from narrspark.alignment.support import has_any_support, scene_coverage, unknown_names
+from narrspark.alignment.support import coverage, has_any_support, retellings, unknown_names
+from narrspark.records import Verdict
 
-_CERTAINTY = 1 - 1e-5
+Traits = dict[str, Matrix]  # Each is (scenes, sentences), or can be broadcast to that.
+
+# Signals overlap, so the walk would be too sure of their sum. Clauses are also walked less sure
+# still, which lets a sentence spread over a run of short scenes.
+_SURE, _UNSURE = 0.85, 0.5
+# A log likelihood that no signal outweighs.
+_DECISIVE = 30.0
 
 
-def posterior(
-    story: Story, signals: tuple[Signals, Signals], model: SoftModel, order: Order
-) -> Matrix:
-    """(scenes, sentences): the chance that a sentence is told in a scene, as two walks see it.
+def link_traits(
+    story: Story,
+    signals: tuple[Signals, Signals],
+    model: SoftModel,
+    verdicts: Sequence[Verdict] = (),
+) -> Traits:
+    """What a pair's confidence is made from. "posterior" is its chance as the walks see it.
 
-    Whole sentences give more to go on, while clauses can lie in several scenes.
+    Whole sentences give more to go on, while clauses can lie in several scenes. A verdict holds
+    its sentence in a scene or out of it, which moves the sentences around.
     """
-    whole = _told(story, story.sentences, weighted_sum(model.sentences, signals[0]), order)
-    split = _told(story, story.clauses, weighted_sum(model.clauses, signals[1]), order)
-    return (whole + split) / 2 * has_any_support(story)
+    scores = [weighted_sum(model.sentences, signals[0]), weighted_sum(model.clauses, signals[1])]
+    strength = group_max(scores[0] - scores[0].mean(axis=0), story.scenes, story.shape[0])
+    possible = np.outer(~retellings(story), has_any_support(story))
+    for units, own in zip(story.grains, scores, strict=True):
+        own[~possible.any(axis=1)[story.scenes]] = own.min(axis=0)
+        for verdict in verdicts:
+            _anchor(own, story, units, verdict)
+
+    def told(units: Units, scores: Matrix) -> Matrix:
+        """A sentence is told in a scene if any of its units is."""
+        by_unit = group_sum(walk_any(scores, model.orders), story.scenes, story.shape[0])
+        missed = group_sum(np.log1p(-by_unit.clip(max=0.99999)).T, units.owners, story.shape[1])
+        return -np.expm1(missed.T) * possible
+
+    whole = told(story.sentences, _SURE * scores[0])
+    chances = (whole + told(story.clauses, _SURE * scores[1])) / 2
+    spread = told(story.clauses, _UNSURE * scores[1])
+    return _of_walks(whole, chances, spread) | _of_texts(story) | {"strength": strength}
 
 
-def link_traits(story: Story, chances: Matrix) -> dict[str, Matrix]:
-    """What a link's confidence is made from. Each is (scenes, sentences), as `chances` is."""
+def is_candidate(traits: Traits) -> NDArray[np.bool_]:
+    """The pairs that the confidence is fitted on. The rest are hardly ever links."""
+    return np.asarray(traits["odds"] + traits["spread_odds"] > -11.5)
+
+
+def confidence(traits: Traits, model: SoftModel) -> Matrix:
+    """Below the candidates, where nothing was fitted, it stays under the posterior."""
+    rated = model.confidence(traits)
+    return np.where(is_candidate(traits), rated, np.minimum(rated, traits["posterior"]))
+
+
+def _anchor(scores: Matrix, story: Story, units: Units, verdict: Verdict) -> None:
+    """A yes holds the sentence's unit that fits the scene best, and a no bars all its units."""
+    rows = np.flatnonzero(story.scenes == verdict.scene_index)
+    columns = np.flatnonzero(units.owners == verdict.sentence_index)
+    if verdict.linked:
+        fits = scores[np.ix_(rows, columns)].max(axis=0) - scores[:, columns].max(axis=0)
+        scores[rows, columns[fits.argmax()]] += _DECISIVE
+    else:
+        scores[np.ix_(rows, columns)] -= _DECISIVE
+
+
+def _of_walks(whole: Matrix, chances: Matrix, spread: Matrix) -> Traits:
+    best, before = chances.max(axis=0), whole.cumsum(axis=0)
+    beside = np.pad(chances, ((0, 0), (1, 1)))
     return {
-        "posterior": logit(chances.clip(1 - _CERTAINTY, _CERTAINTY)),
-        "coverage": np.sqrt(scene_coverage(story)),
-        # Squared, as one new name among known ones says little.
-        "unknown_names": np.broadcast_to(unknown_names(story) ** 2, chances.shape),
+        "posterior": chances,
+        "odds": log_odds(chances),
+        "spread_odds": log_odds(spread),
+        "share_of_best": chances / (best + 1e-9),
+        "best": best,
+        "usual_best": whole.max(axis=0).mean(),
+        "between": np.sqrt(((before - whole) * (before[-1] - before)).clip(min=0)),
+        "next_sentences": beside[:, :-2] + beside[:, 2:],
+        "other_sentences": np.log1p(chances.sum(axis=1, keepdims=True) - chances),
     }
 
 
-def _told(story: Story, units: Units, scores: Matrix, order: Order) -> Matrix:
-    """A sentence is told in a scene if any of its units is."""
-    by_unit = group_sum(walk(scores, order).posterior, story.scenes, story.scene_count)
-    missed = np.log1p(-by_unit.clip(max=_CERTAINTY))
-    return -np.expm1(group_sum(missed.T, units.owners, len(story.sentences.texts)).T)
+def _of_texts(story: Story) -> Traits:
+    counts, named = story.scene_counts(), story.sentences.entities
+    lengths = np.log1p(counts.sum(axis=1))[:, None]
+    return {
+        "word_coverage": coverage(counts, story.sentences.holds * (1 - story.is_name)),
+        "name_coverage": coverage(counts, story.sentences.holds * story.is_name),
+        "present": story.appears @ named / (named.sum(axis=0) + 0.5),
+        "other_speakers": np.log1p(story.speaks @ (1 - named)),
+        "scene_length": lengths - lengths.mean(),
+        "entities": np.log1p(named.sum(axis=0)),
+        "clauses": np.log(np.bincount(story.clauses.owners)),
+        "words": np.log1p(story.sentences.holds.sum(axis=1)),
+        # Squared, as one new name among known ones says little.
+        "unknown_names": unknown_names(story) ** 2,
+    }

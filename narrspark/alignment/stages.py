@@ -5,36 +5,27 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from scipy.special import expit, logit
 
+from narrspark.alignment import opinions, soft
+from narrspark.alignment.choosing import DIGITS, Scores, choose
 from narrspark.alignment.constants import fitted
-from narrspark.alignment.evidence import evidence
-from narrspark.alignment.matrices import Matrix, linked_pairs
+from narrspark.alignment.evidence import best_passages, passage_support
+from narrspark.alignment.keywords import passage_keywords
 from narrspark.alignment.paper import best_match
 from narrspark.alignment.paper import method as paper
 from narrspark.alignment.paper.solvers import Solution
 from narrspark.alignment.passages import script_sentences
-from narrspark.alignment.reranking import with_relevance
 from narrspark.alignment.settings import AlignSettings
-from narrspark.alignment.signals import Signals, signals
-from narrspark.alignment.soft import link_traits, posterior
-from narrspark.alignment.story import (
-    Story,
-    film_passages,
-    passage_texts,
-    read_story,
-    texts_to_embed,
-    with_vectors,
-)
-from narrspark.alignment.support import MIN_MATCH, match_score
+from narrspark.alignment.signals import signals
+from narrspark.alignment.story import Story, condensed, film_passages, read_story, with_vectors
+from narrspark.alignment.support import MIN_MATCH, match_score, retellings
 from narrspark.encoders import pairs, sentences
 from narrspark.encoders.devices import CPU, Device
 from narrspark.encoders.sentences import Vectors
+from narrspark.formats.film_times import is_other_draft
 from narrspark.records import Alignment, Film, Link, Reading, TextToEmbed, Verdict
 
 NO_SUMMARY = "there is no summary, so nothing is linked"
-# Further digits would only show which processor did the sums.
-_DIGITS = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,17 +35,6 @@ class Proposal:
     film: Film
     story: Story | None
     texts: list[TextToEmbed]
-    has_passages: bool = False
-
-
-@dataclass(frozen=True, slots=True)
-class Scores:
-    """All that `decide` needs. `similarity` is (scenes, sentences), from a published method."""
-
-    film: Film
-    story: Story | None = None
-    signals: tuple[Signals, Signals] = ({}, {})
-    similarity: Matrix | None = None
 
 
 def prepare(settings: AlignSettings) -> None:
@@ -69,24 +49,39 @@ def prepare(settings: AlignSettings) -> None:
 
 
 def propose(film: Film, settings: AlignSettings) -> Proposal:
-    """Read the film, and choose the texts that need a vector: the summary's come first."""
+    """Read the film, and choose the texts that need a vector: the summary's sentences lead."""
     if not film.scenes:
         raise ValueError("a film needs at least one scene")
     story = read_story(film) if film.sentences else None
     if not settings.needs_vectors:
         return Proposal(film, story, [])
     if story is None:
-        return Proposal(film, story, passage_texts(film_passages(film)), has_passages=True)
+        return Proposal(film, story, remaining_texts(Proposal(film, story, [])))
     if settings.method == "soft":
-        return Proposal(film, story, texts_to_embed(story), has_passages=True)
-    summary = [TextToEmbed(None, sentence.text) for sentence in film.sentences]
-    script = [TextToEmbed(scene, text) for scene, text in script_sentences(film.scenes)]
-    return Proposal(film, story, summary + script, has_passages=True)
+        summary = story.sentences.texts + story.clauses.texts
+        keywords = passage_keywords(story, settings.embed_share)
+        script = list(zip(story.scenes.tolist(), keywords, strict=True))
+    else:
+        summary, script = story.sentences.texts, script_sentences(film.scenes)
+    texts = [TextToEmbed(None, text) for text in summary] + [TextToEmbed(*each) for each in script]
+    return Proposal(film, story, texts)
 
 
 def remaining_texts(proposal: Proposal) -> list[TextToEmbed]:
-    """The scenes' passages that `proposal.texts` leaves out, which search needs too."""
-    return [] if proposal.has_passages else passage_texts(film_passages(proposal.film))
+    """The scenes' whole passages that `proposal.texts` leaves out, which search can use."""
+    passages = proposal.story.passages if proposal.story else film_passages(proposal.film)
+    texts = [TextToEmbed(passage.scene_index, condensed(passage)) for passage in passages]
+    known = set(proposal.texts)
+    return [text for text in texts if text not in known]
+
+
+def score_film(film: Film, settings: AlignSettings, device: Device = CPU) -> Scores:
+    """`propose`, embed and `score`, where no warehouse holds the vectors."""
+    proposal = propose(film, settings)
+    queries = [text.scene_index is None for text in proposal.texts]
+    texts = [text.text for text in proposal.texts]
+    vectors = sentences.encode(texts, settings.encoder, device, queries=queries) if texts else None
+    return score(proposal, vectors, settings, device)
 
 
 def score(
@@ -107,11 +102,13 @@ def score(
     if vectors is not None and wanted:
         story = with_vectors(story, vectors)
     found = signals(story)
-    if settings.reranker:
-        reranker = settings.encoder.with_model(settings.reranker)
-        scorer = partial(pairs.relevance, settings=reranker, device=device)
-        found = with_relevance(story, found, fitted(settings.model).order, scorer)
-    return Scores(film, story, found)
+    if not settings.reranker:
+        return Scores(film, story, found)
+    model = fitted(settings.model).soft[film.kind][settings.variant]
+    first = soft.confidence(soft.link_traits(story, found, model), model)
+    reranker = settings.encoder.with_model(settings.reranker)
+    scorer = partial(pairs.relevance, settings=reranker, device=device)
+    return Scores(film, story, found, relevance=opinions.relevance(story, first, scorer))
 
 
 def decide(
@@ -125,44 +122,18 @@ def decide(
     film, story, constants = scores.film, scores.story, fitted(settings.model)
     if story is None:
         return Alignment(film.scenes, (), (), (), 0.0, "skipped", (*film.warnings, NO_SUMMARY))
-    variant = settings.variant if settings.method == "soft" else "words"
-    model = constants.soft[variant]
-    values = posterior(story, scores.signals, model, constants.order)
-    traits = link_traits(story, values)
-    if scores.similarity is None:
-        confidence = np.round(model.confidence(traits), _DIGITS)
-        solution = Solution(linked_pairs(confidence >= settings.min_confidence), "exact")
-    else:
-        values, confidence = scores.similarity, constants.chosen[settings.method](traits)
-        is_paper = settings.method == "paper"
-        solution = paper.solve(values, settings.paper) if is_paper else best_match.solve(values)
-    sources = dict.fromkeys(solution.links, str(settings.method))
-    if reading is not None:
-        odds = 0.4 * logit(confidence.clip(1e-4, 1 - 1e-4)) - 2
-        for found, weight in ((reading.sure, 3.5), (reading.maybe - reading.sure, 1.0)):
-            for pair in found:
-                odds[pair] += weight
-        confidence = np.round(expit(odds), _DIGITS)
-        sources = dict.fromkeys(linked_pairs(confidence >= settings.min_confidence), "careful")
+    solution, values, confidence = choose(scores, settings, constants, reading, verdicts)
+    sources = dict.fromkeys(solution.links, settings.method if reading is None else "careful")
     for verdict in verdicts:
         pair = verdict.scene_index, verdict.sentence_index
         sources.pop(pair, None)
         if verdict.linked:
             sources[pair], confidence[pair] = "correction", 1
-
-    chosen = sorted(sources, key=lambda pair: pair[::-1])
-    links = [
-        Link(
-            *pair,
-            _rounded(values[pair]),
-            _rounded(confidence[pair]),
-            quote.text,
-            sources[pair],
-            quote.start_ms,
-            quote.end_ms,
-        )
-        for pair, quote in zip(chosen, evidence(story, chosen), strict=True)
-    ]
+    support, links = passage_support(story), []
+    for pair in sorted(sources, key=lambda pair: pair[::-1]):
+        quote = best_passages(story, support, pair)[0]
+        figures = _rounded(values[pair]), _rounded(confidence[pair])
+        links.append(Link(*pair, *figures, quote.text, sources[pair], quote.start_ms, quote.end_ms))
     match = _rounded(match_score(story))
     return Alignment(
         scenes=film.scenes,
@@ -171,16 +142,23 @@ def decide(
         links=tuple(links),
         match_score=match,
         solver_status=solution.status,
-        warnings=(*film.warnings, *_warnings(match, solution)),
+        warnings=(*film.warnings, *_warnings(story, match, solution)),
     )
 
 
-def _warnings(match: float, solution: Solution) -> list[str]:
-    warnings = []
+def _warnings(story: Story, match: float, solution: Solution) -> list[str]:
+    warnings = [
+        f"the scene at line {story.film.scenes[scene].start_line} retells the plot, as a synopsis "
+        "does, so it is not taken to show any of it"
+        for scene in np.flatnonzero(retellings(story))
+    ]
     if match < MIN_MATCH:
+        advice = "check the pairing, or whether the script is an early draft"
+        if is_other_draft(story.film.scenes) is False and story.film.kind == "film":
+            advice = "the subtitles fit the script, so the summary is poor or another film's"
         warnings.append(
             f"the script and the summary may not belong together (match score {match:.2f}, "
-            f"below {MIN_MATCH}); check the pairing, or whether the script is an early draft"
+            f"below {MIN_MATCH}); {advice}"
         )
     if solution.status == "time_limit":
         warnings.append("HiGHS stopped at paper.time_limit, so better links may exist")
@@ -188,4 +166,4 @@ def _warnings(match: float, solution: Solution) -> list[str]:
 
 
 def _rounded(value: float) -> float:
-    return round(float(value), _DIGITS)
+    return round(float(value), DIGITS)

@@ -1,17 +1,18 @@
 """A film cut up for the soft method: passages on one side, sentences and clauses on the other."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from narrspark.alignment.matrices import Indices
+from narrspark.alignment.matrices import Indices, Matrix, group_sum
 from narrspark.alignment.passages import PASSAGE_WORDS, Passage, split_passages
 from narrspark.encoders.sentences import Vectors
-from narrspark.records import Film, TextToEmbed
+from narrspark.records import Film
+from narrspark.text.bm25 import count_terms, vocabulary
 from narrspark.text.clauses import split_clauses
-from narrspark.text.names import Names, find_names
-from narrspark.text.pronouns import ENTITY_ID, Resolver, film_genders
+from narrspark.text.names import ENTITY_ID, Names, find_names
+from narrspark.text.pronouns import Resolver, film_genders
 from narrspark.text.tokens import stems, words
 
 # Passages grow past their usual length rather than let (passages, sentences) outgrow this.
@@ -25,67 +26,112 @@ _FILLER = frozenset(
 
 @dataclass(frozen=True, slots=True)
 class Units:
-    """The summary at one grain. `owners` are sentence indices; `entities` count pronouns too."""
+    """The summary at one grain. `owners` are sentence indices.
+
+    `holds` is (units, terms) and `entities` is (entities, units), where pronouns count too.
+    Both are 0 or 1.
+    """
 
     texts: list[str]
     owners: Indices
     terms: list[list[str]]
-    entities: list[list[str]]
+    holds: csr_array
+    entities: Matrix
     vectors: Vectors | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Story:
-    """From `passages` to `vectors`, each field has an entry for each passage."""
+    """`columns` numbers the terms of script and summary, and `is_name` marks entities' terms.
 
-    scene_count: int
+    `speaks` and `appears` are (scenes, entities), and 0 or 1. The fields from `passages` on have
+    a row for each passage: `counts` of its terms, and `mentions` of entities.
+    """
+
+    film: Film
     names: Names
+    columns: dict[str, int]
+    is_name: Matrix
     sentences: Units
     clauses: Units
+    speaks: Matrix
+    appears: Matrix
     passages: list[Passage]
     scenes: Indices
     terms: list[list[str]]
-    entities: list[list[str]]
+    counts: csr_array
+    mentions: csr_array
     vectors: Vectors | None = None
 
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.film.scenes), len(self.film.sentences)
 
-def texts_to_embed(story: Story) -> list[TextToEmbed]:
-    """Sentences, then clauses, then passages."""
-    summary = [TextToEmbed(None, text) for text in story.sentences.texts + story.clauses.texts]
-    return summary + passage_texts(story.passages)
+    @property
+    def grains(self) -> tuple[Units, Units]:
+        return self.sentences, self.clauses
+
+    def scene_counts(self) -> csr_array:
+        """(scenes, terms)."""
+        cells = (self.scenes, np.arange(len(self.scenes)))
+        return csr_array(csr_array((np.ones(len(self.scenes)), cells)) @ self.counts)
 
 
-def passage_texts(passages: Iterable[Passage]) -> list[TextToEmbed]:
-    return [TextToEmbed(passage.scene_index, condensed(passage)) for passage in passages]
+def read_story(film: Film) -> Story:
+    names, passages = find_names(film), film_passages(film)
+    scenes = np.array([passage.scene_index for passage in passages])
+    terms = [stems(passage.text) for passage in passages]
+    sentences = [sentence.text for sentence in film.sentences]
+    columns = vocabulary([*terms, *map(stems, sentences)])
+    ids = {entity.entity_id: column for column, entity in enumerate(names.entities)}
+    genders = film_genders(film, names)
+
+    def units(by_sentence: list[list[str]]) -> Units:
+        texts, resolver = [text for parts in by_sentence for text in parts], Resolver(genders)
+        named = [ENTITY_ID.findall(resolver.resolve(names.mark(text))) for text in texts]
+        own = [stems(text) for text in texts]
+        owners = np.repeat(np.arange(len(by_sentence)), [len(parts) for parts in by_sentence])
+        holds, entities = count_terms(own, columns).sign(), count_terms(named, ids).sign()
+        return Units(texts, owners, own, holds, entities.toarray().T)
+
+    def named_in(texts: list[str]) -> csr_array:
+        return count_terms([names.mentions(text) for text in texts], ids)
+
+    def by_scene(counts: csr_array) -> Matrix:
+        return np.sign(group_sum(counts.toarray(), scenes, len(film.scenes)))
+
+    # A passage may open in the middle of a speech, after its speaker's name.
+    mentions = named_in([", ".join([*passage.speakers[:1], passage.text]) for passage in passages])
+    # "ANN'S MOTHER" is not Ann.
+    speakers = named_in([", ".join(s for s in p.speakers if "'S " not in s) for p in passages])
+    # Bare subtitles name no speakers, so being spoken of must do.
+    appears = speakers + named_in([p.action for p in passages]) if speakers.nnz else mentions
+    aliases = stems(" ".join(alias for entity in names.entities for alias in entity.aliases))
+    return Story(
+        film=film,
+        names=names,
+        columns=columns,
+        is_name=count_terms([aliases], columns).sign().toarray()[0],
+        sentences=units([[text] for text in sentences]),
+        clauses=units([split_clauses(text) for text in sentences]),
+        speaks=by_scene(speakers),
+        appears=by_scene(appears),
+        passages=passages,
+        scenes=scenes,
+        terms=terms,
+        counts=count_terms(terms, columns),
+        mentions=mentions,
+    )
 
 
 def with_vectors(story: Story, vectors: Vectors) -> Story:
-    """`vectors` has a row for each of `texts_to_embed`."""
+    """`vectors` has a row for each sentence, then each clause, then each passage."""
     blocks = np.split(vectors, [len(story.sentences.texts), len(vectors) - len(story.passages)])
     return replace(
         story,
         sentences=replace(story.sentences, vectors=blocks[0]),
         clauses=replace(story.clauses, vectors=blocks[1]),
         vectors=blocks[2],
-    )
-
-
-def read_story(film: Film) -> Story:
-    names, passages = find_names(film), film_passages(film)
-    # A passage may open in the middle of a speech, after its speaker's name.
-    marked = [names.mark(", ".join([*passage.speakers[:1], passage.text])) for passage in passages]
-    sentences = [[sentence.text] for sentence in film.sentences]
-    clauses = [split_clauses(sentence.text) for sentence in film.sentences]
-    genders = film_genders(film, names)
-    return Story(
-        scene_count=len(film.scenes),
-        names=names,
-        sentences=_units(sentences, names, Resolver(genders)),
-        clauses=_units(clauses, names, Resolver(genders)),
-        passages=passages,
-        scenes=np.array([passage.scene_index for passage in passages]),
-        terms=[stems(passage.text) for passage in passages],
-        entities=[ENTITY_ID.findall(text) for text in marked],
     )
 
 
@@ -106,14 +152,3 @@ def film_passages(film: Film) -> list[Passage]:
     length = sum(e.text.count(" ") + 1 for scene in film.scenes for e in scene.elements)
     shortest = length * len(film.sentences) // MAX_CELLS
     return split_passages(film.scenes, words=max(PASSAGE_WORDS, shortest))
-
-
-def _units(by_sentence: list[list[str]], names: Names, resolver: Resolver) -> Units:
-    texts = [text for parts in by_sentence for text in parts]
-    resolved = [resolver.resolve(names.mark(text)) for text in texts]
-    return Units(
-        texts=texts,
-        owners=np.repeat(np.arange(len(by_sentence)), [len(parts) for parts in by_sentence]),
-        terms=[stems(text) for text in texts],
-        entities=[sorted(set(ENTITY_ID.findall(text))) for text in resolved],
-    )

@@ -12,9 +12,8 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from narrspark.alignment.matrices import Matrix, cosines
-from narrspark.alignment.signals import scene_membership
 from narrspark.alignment.story import Story
-from narrspark.text.bm25 import Terms, count_terms, inverse_frequency, vocabulary
+from narrspark.text.bm25 import Terms, inverse_frequency
 from narrspark.text.tokens import stems
 from narrspark.text.truecasing import INNER_WORD, WORD
 
@@ -27,12 +26,14 @@ _HALF_KNOWN = 2
 _WORDS_WEIGHT = 20
 # A sentence seldom has more than this share of its words in one passage of the right script.
 _FULL_COVERAGE = 0.45
+# A retelling best covers this many sentences at least, and this share of them.
+_RETOLD, _RETOLD_SHARE = 8, 0.3
 
 
-def scene_coverage(story: Story) -> Matrix:
-    """(scenes, sentences): the share of a sentence's words, by IDF, that the scene holds."""
-    counts, queries = _counts(story)
-    return _coverage(scene_membership(story) @ counts, queries)
+def coverage(counts: csr_array, queries: csr_array) -> Matrix:
+    """(texts, queries): the share of a query's terms, by IDF, that the text holds."""
+    asked = csr_array(queries * inverse_frequency(counts))
+    return (counts.sign() @ asked.T).toarray() / asked.sum(axis=1).clip(min=1e-9)
 
 
 def has_any_support(story: Story) -> NDArray[np.bool_]:
@@ -40,11 +41,25 @@ def has_any_support(story: Story) -> NDArray[np.bool_]:
 
     In a very short script, order alone would otherwise be enough for a link.
     """
-    known = set(chain.from_iterable(story.terms))
-    supported = np.array([not known.isdisjoint(terms) for terms in story.sentences.terms])
+    supported: NDArray[np.bool_] = story.sentences.holds @ story.counts.sum(axis=0) > 0
     if story.vectors is not None and story.sentences.vectors is not None:
         supported |= cosines(story.vectors, story.sentences.vectors).max(axis=0) > _RELATED
     return supported
+
+
+def retellings(story: Story) -> NDArray[np.bool_]:
+    """For each scene, whether it tells the plot rather than shows a part of it, as a synopsis does.
+
+    Such a scene holds the best passage for far more sentences than its length explains, and they
+    come from both ends of the summary.
+    """
+    scenes, sentences = story.shape
+    covered = coverage(story.counts, story.sentences.holds)
+    takes = (story.scenes[covered.argmax(axis=0)] == np.arange(scenes)[:, None]) & covered.any(0)
+    fair = sentences * np.bincount(story.scenes) / len(story.scenes)
+    many = takes.sum(axis=1) >= (4 * fair).clip(min=max(_RETOLD, _RETOLD_SHARE * sentences))
+    third = sentences // 3
+    return np.asarray(many & (takes[:, :third].sum(1) > 1) & (takes[:, -third:].sum(1) > 1))
 
 
 def unknown_names(story: Story) -> Matrix:
@@ -53,19 +68,24 @@ def unknown_names(story: Story) -> Matrix:
     A name counts for less the more sentences have it: that is a character whom the draft calls
     something else, and no sign that the event is missing.
     """
-    known = set(chain.from_iterable(story.terms))
-    names = [set(found) for found in _names(story)]
+    uses = _uses(story)
+    names = [sorted(set(found)) for found in _names(story)]
     spread = Counter(chain.from_iterable(names))
-    unknown = [sum(1 / spread[name] for name in sorted(found - known)) for found in names]
+    unknown = [sum(1 / spread[name] for name in found if not uses[name]) for found in names]
     return np.array(unknown) / (np.array([len(found) for found in names]) + 0.5)
 
 
 def match_score(story: Story) -> float:
     """From 0 to 1: how many of the summary's names and words the script shares."""
-    uses = Counter(chain.from_iterable(story.terms))
+    uses = _uses(story)
     known = [uses[name] / (uses[name] + _HALF_KNOWN) for found in _names(story) for name in found]
-    words = min(1.0, _coverage(*_counts(story)).max(axis=0).mean() / _FULL_COVERAGE)
+    best = coverage(story.counts, story.sentences.holds).max(axis=0)
+    words = min(1.0, best.mean() / _FULL_COVERAGE)
     return float((sum(known) + _WORDS_WEIGHT * words) / (len(known) + _WORDS_WEIGHT))
+
+
+def _uses(story: Story) -> Counter[str]:
+    return Counter(dict(zip(story.columns, story.counts.sum(axis=0).tolist(), strict=True)))
 
 
 def _names(story: Story) -> Terms:
@@ -76,13 +96,3 @@ def _names(story: Story) -> Terms:
         stems(" ".join(word for word in WORD.findall(text) if word in names))
         for text in story.sentences.texts
     ]
-
-
-def _counts(story: Story) -> tuple[csr_array, csr_array]:
-    columns = vocabulary(story.sentences.terms)
-    return count_terms(story.terms, columns), count_terms(story.sentences.terms, columns)
-
-
-def _coverage(counts: csr_array, queries: csr_array) -> Matrix:
-    asked = csr_array(queries.sign() * inverse_frequency(counts))
-    return (counts.sign() @ asked.T).toarray() / asked.sum(axis=1).clip(min=1e-9)

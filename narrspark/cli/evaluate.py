@@ -26,17 +26,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         required=True,
         help="link labels, as a JSON file or a folder of them; or recap labels, as .jsonl",
     )
-    parser.add_argument("--collection", metavar="NAME", help="score this collection's films")
-    parser.add_argument("--series", metavar="ID", help="the series that the labels describe")
+    add_scope(parser)
     parser.add_argument("--output", choices=("table", "json"), default="table")
+
+
+def add_scope(parser: argparse.ArgumentParser) -> None:
+    either = parser.add_mutually_exclusive_group()
+    either.add_argument("--collection", metavar="NAME", help="the labelled films' collection")
+    either.add_argument("--series", metavar="ID", help="the series that the labels describe")
+
+
+def scope(args: argparse.Namespace) -> str | None:
+    return args.collection or args.series or None
 
 
 def run(args: argparse.Namespace) -> int:
     from narrspark.warehouse.reader import open_warehouse
 
     of_recaps = Path(args.gold).suffix.lower() == ".jsonl"
-    if args.series and args.collection:
-        raise UsageError("give --collection for films or --series for episodes, not both")
     if args.collection and of_recaps:
         raise UsageError("--collection needs link labels, but --gold is a .jsonl file")
     (_print_recaps if of_recaps else _print_links)(open_warehouse(args.warehouse), args)
@@ -48,8 +55,7 @@ def _print_links(snapshot: "Snapshot", args: argparse.Namespace) -> None:
     from narrspark.evaluation.links import read_labels
     from narrspark.evaluation.stored_links import tally_warehouse
 
-    labels, within = read_labels(args.gold), args.collection or args.series
-    tallies, warnings = tally_warehouse(snapshot, labels, within=within)
+    tallies, warnings = tally_warehouse(snapshot, read_labels(args.gold), within=scope(args))
     for warning in warnings:
         print(f"narrspark: warning: {warning}", file=sys.stderr)
 
@@ -65,7 +71,7 @@ def _print_links(snapshot: "Snapshot", args: argparse.Namespace) -> None:
     if args.output == "json":
         print(json.dumps({_OVERALL: overall, "films": by_film}, indent=2))
     else:
-        _print_table("film", [*by_film.items(), (_OVERALL, overall)])
+        print_table("film", [*by_film.items(), (_OVERALL, overall)])
 
 
 def _print_recaps(snapshot: "Snapshot", args: argparse.Namespace) -> None:
@@ -75,10 +81,10 @@ def _print_recaps(snapshot: "Snapshot", args: argparse.Namespace) -> None:
     if args.output == "json":
         print(json.dumps(figures, indent=2))
     else:
-        _print_table("measure", [(name, {"value": value}) for name, value in figures.items()])
+        print_table("measure", [(name, {"value": value}) for name, value in figures.items()])
 
 
-def _print_table(subject: str, rows: list[tuple[str, dict[str, float]]]) -> None:
+def print_table(subject: str, rows: list[tuple[str, dict[str, float]]]) -> None:
     from narrspark.output.cells import printable
 
     def shown(value: float) -> str:

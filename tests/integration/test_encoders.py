@@ -11,7 +11,7 @@ import threading
 import numpy as np
 import pytest
 
-from narrspark.alignment.film import align
+from narrspark.alignment.stages import decide, score_film
 from narrspark.alignment.settings import PRESETS
 from narrspark.encoders import torch_models
 from narrspark.encoders.contextual import token_vectors
@@ -168,7 +168,7 @@ def test_token_vectors_cover_content_words_only(int8):
 def test_the_overlaps_align_a_film(int8):
     changes = {"paper.similarity": "bm25*w2v*bert", "paper.bert_model": int8.model}
     settings = override(PRESETS["paper"], changes | {"encoder.model": int8.model})
-    links = align(HARBOUR, None, settings).links
+    links = decide(score_film(HARBOUR, settings), settings).links
     assert set(LINKS[:2]) < {(link.scene_index, link.sentence_index) for link in links}
 
 

@@ -1,15 +1,17 @@
 import zlib
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from narrspark.alignment import story
-from narrspark.alignment.film import align, passages_to_embed
 from narrspark.alignment.paper import method as paper
 from narrspark.alignment.settings import PRESETS, AlignSettings, PaperSettings
+from narrspark.alignment.stages import decide, propose, remaining_texts, score
 from narrspark.encoders import pairs
 from narrspark.encoders.sentences import unit_rows
 from narrspark.errors import UsageError
+from narrspark.records import Reading, Verdict
 from narrspark.settings import override
 from narrspark.text.names import find_names
 from narrspark.text.tokens import stems
@@ -50,9 +52,10 @@ def reranker(monkeypatch):
     monkeypatch.setattr(pairs, "relevance", relevance)
 
 
-def aligned(film, settings=PRESETS["fast"]):
-    texts = [passage.text for passage in passages_to_embed(film, settings)]
-    return align(film, hashed(texts) if texts else None, settings)
+def aligned(film, settings=PRESETS["fast"], **opinions):
+    proposal = propose(film, settings)
+    vectors = hashed([each.text for each in proposal.texts]) if proposal.texts else None
+    return decide(score(proposal, vectors, settings), settings, **opinions)
 
 
 def linked(alignment):
@@ -67,6 +70,7 @@ def test_every_method_fills_every_field(settings):
     assert alignment.match_score > 0.6
     assert not alignment.warnings
     for link in alignment.links:
+        assert (link.source, link.start_ms) == (settings.method, None)
         assert link.score > 0
         assert 0 < link.confidence < 1
         assert link.evidence == SCENES[link.scene_index].text
@@ -153,11 +157,84 @@ def test_a_stopped_solver_is_recorded():
 
 
 def test_vectors_must_fit_the_passages():
-    with pytest.raises(ValueError, match="vectors"):
-        align(HARBOUR, None, PRESETS["default"])
-    for preset in ("paper", "default"):
-        with pytest.raises(ValueError, match="vectors"):
-            align(HARBOUR, hashed(["too", "few"]), PRESETS[preset])
+    for settings in (PRESETS["paper"], PRESETS["default"]):
+        for vectors in (None, hashed(["too", "few"])):
+            with pytest.raises(ValueError, match="vectors"):
+                score(propose(HARBOUR, settings), vectors, settings)
+
+
+def test_a_film_without_a_summary_is_embedded_whole_and_gets_a_note():
+    proposal = propose(film(SCENES, []), PRESETS["default"])
+    assert [text.scene_index for text in proposal.texts] == list(range(len(SCENES)))
+    assert remaining_texts(proposal) == []
+    alignment = aligned(proposal.film, PRESETS["default"])
+    assert (alignment.links, len(alignment.scenes)) == ((), len(SCENES))
+    assert "no summary" in alignment.warnings[0]
+
+
+def test_a_long_script_embeds_keywords_and_leaves_whole_passages_for_later():
+    filler = [scene(f"Rain drums on roof {n}, and a gutter drips. " * 6) for n in range(400)]
+    theft = scene("Rain drums on the roof, and a thief pockets a compass, as a gutter drips.")
+    proposal = propose(film([*filler, theft], SUMMARY), PRESETS["default"])
+    whole = remaining_texts(proposal)
+    assert [text.scene_index for text in whole] == list(range(401))
+    assert {"thief", "compass"} <= set(proposal.texts[-1].text.split())
+    assert sum(len(t.text) for t in proposal.texts) < sum(len(t.text) for t in whole) / 3
+    assert remaining_texts(propose(proposal.film, PRESETS["accurate"])) == []
+
+
+def test_a_link_has_the_times_of_its_evidence():
+    filler = ["Rain drums on the tin roof for an hour or more."] * 20
+    long = scene(*filler, "Bram steals the compass from the cellar.", *filler)
+    timed = (
+        replace(e, start_ms=n * 1000, end_ms=n * 1000 + 900) for n, e in enumerate(long.elements)
+    )
+    episode = film([*SCENES[:2], replace(long, elements=tuple(timed)), *SCENES[3:]], SUMMARY)
+    (link,) = [k for k in aligned(replace(episode, kind="episode")).links if k.scene_index == 2]
+    assert 14_000 <= link.start_ms <= 20_000 < link.end_ms <= 27_000
+
+
+@every_method
+def test_verdicts_prevail(settings):
+    verdicts = [Verdict(0, 0, linked=False), Verdict(5, 1, linked=True)]
+    alignment = aligned(HARBOUR, settings, verdicts=verdicts)
+    links = dict(zip(linked(alignment), alignment.links, strict=True))
+    assert (0, 0) not in links
+    assert (links[5, 1].source, links[5, 1].confidence) == ("correction", 1)
+    assert links[5, 1].evidence == SCENES[5].text
+    assert links[2, 1].source == settings.method
+
+
+def test_a_verdict_anchors_its_neighbours():
+    bell, boat = scene("A bell rings in the tower."), scene("A boat sinks in the bay.")
+    idle = [scene(f"Snow falls on {n} parked bicycles.") for n in range(12)]
+    twice = film([*idle, bell, boat, *idle, bell, boat, *idle], ["A bell rings.", "A boat sinks."])
+    loose = override(PRESETS["fast"], {"min_confidence": 0.001})
+    for bell_scene in (12, 26):
+        links = aligned(twice, loose, verdicts=[Verdict(bell_scene, 0, linked=True)]).links
+        best = max((k for k in links if k.sentence_index == 1), key=lambda k: k.confidence)
+        assert best.scene_index == bell_scene + 1
+
+
+@every_method
+def test_a_reading_is_weighed_in(settings):
+    reading = Reading(frozenset({(0, 0), (2, 1), (4, 2), (99, 0)}), frozenset({(1, 0)}))
+    alignment = aligned(HARBOUR, settings, reading=reading)
+    links = dict(zip(linked(alignment), alignment.links, strict=True))
+    assert set(LINKS[:3]) <= links.keys() <= set(LINKS)
+    assert {link.source for link in alignment.links} == {"careful"}
+    assert links[4, 2].confidence > 0.8
+    assert (6, 2) not in links or links[6, 2].confidence < 0.8
+
+
+def test_a_synopsis_in_the_script_takes_no_links():
+    things = "anchor barrel candle dagger engine fiddle goose hammer kettle ladder mirror".split()  # noqa: SIM905
+    summary = [f"Odile finds the {thing} and sells it quickly." for thing in things]
+    rain = ["Rain drums on the tin roof for an hour or more."] * 12
+    shown = [scene(f"Odile lifts the {thing}.", *rain) for thing in things]
+    alignment = aligned(film([scene(*summary), *shown], summary))
+    assert linked(alignment) == [(j + 1, j) for j in range(len(things))]
+    assert "retells the plot" in alignment.warnings[0]
 
 
 def test_settings_name_their_models():

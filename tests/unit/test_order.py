@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 from narrspark.alignment.constants import fitted
-from narrspark.alignment.order import Jump, Order, walk
+from narrspark.alignment.order import Jump, Order, walk, walk_any
 
-ORDER = Order((Jump(0.8, 1.0), Jump(0.2, -2.0)), absent=0.1)
+ORDER = Order((Jump(0.8, 1.0), Jump(0.2, -2.0)), absent=0.1, anywhere=0.05)
+FILM_ORDER = fitted().soft["film"]["words"].orders[0]
 
 
 def enumerated(scores, order):
@@ -18,7 +19,8 @@ def enumerated(scores, order):
 
     def jump_chance(steps):
         means = [(j.chance, abs(j.mean) * share) for j in order.jumps if j.mean * steps >= 0]
-        return sum(chance / (1 + m) * (m / (1 + m)) ** abs(steps) for chance, m in means)
+        near = sum(chance / (1 + m) * (m / (1 + m)) ** abs(steps) for chance, m in means)
+        return near + order.anywhere / passages
 
     posterior, total = np.zeros(scores.shape), 0
     for path in product(range(passages), repeat=units):
@@ -51,16 +53,23 @@ def test_the_walk_equals_a_sum_over_all_paths(shape):
 
 def test_strong_evidence_aligns_a_flashback():
     places = [2, 12, 40, 5, 45, 58]
-    assert walk(peaked(places), fitted().order).posterior.argmax(axis=0).tolist() == places
+    assert walk(peaked(places), FILM_ORDER).posterior.argmax(axis=0).tolist() == places
 
 
 def test_order_settles_a_tie():
-    posterior = walk(peaked([2, 12, [22, 55], 32, 45, 58]), fitted().order).posterior
+    posterior = walk(peaked([2, 12, [22, 55], 32, 45, 58]), FILM_ORDER).posterior
     assert posterior[22, 2] > 5 * posterior[55, 2]
+
+
+def test_the_order_that_fits_the_summary_prevails():
+    strict, loose = Order((Jump(1, 1),), 0.01), Order((), 0.01, anywhere=1)
+    for places, fitting in (([*range(2, 60, 6)], strict), ([50, 40, 30, 20, 10, 0], loose)):
+        expected = walk(peaked(places), fitting).posterior
+        assert walk_any(peaked(places), [strict, loose]) == pytest.approx(expected, abs=0.01)
 
 
 def test_a_long_walk_against_the_order_stays_finite():
     scores = 100 * peaked(range(1999, -1, -10), passages=2000)
-    posterior = walk(scores, fitted().order).posterior
+    posterior = walk(scores, FILM_ORDER).posterior
     assert np.isfinite(posterior).all()
     assert (posterior.sum(axis=0) <= 1 + 1e-9).all()

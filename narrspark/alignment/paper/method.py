@@ -17,8 +17,7 @@ from narrspark.encoders.sentences import Vectors
 from narrspark.encoders.words import word_vectors
 from narrspark.records import Film, Scene
 from narrspark.text.bm25 import vocabulary
-from narrspark.text.names import Names
-from narrspark.text.names import ENTITY_ID
+from narrspark.text.names import ENTITY_ID, Names
 from narrspark.text.pronouns import Resolver, film_genders
 from narrspark.text.tokens import content_words, stems
 

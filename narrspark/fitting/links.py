@@ -1,0 +1,158 @@
+"""Fitting the aligner to labelled stories, and scoring the fit on stories that it has not seen.
+
+A run fits the part that its settings add last: the opinion of a published method, of a reading or
+of a reranker, or else the soft method itself. The other parts stay as they are.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+
+import numpy as np
+
+from narrspark.alignment import opinions
+from narrspark.alignment.choosing import Scores, choose, rate, solve
+from narrspark.alignment.constants import Constants
+from narrspark.alignment.matrices import Matrix, linked_pairs, log_odds, pair_mask
+from narrspark.alignment.settings import AlignSettings
+from narrspark.alignment.stages import score_film
+from narrspark.evaluation.link_scores import Tally, score_links, tally
+from narrspark.evaluation.links import Gold
+from narrspark.fitting.link_examples import Example, Labelled, examples
+from narrspark.fitting.link_weights import Rows, fit_logistic, fit_soft
+
+FOLDS = 10
+TRUSTED = 0.8
+# An opinion has few weights, which need little holding back.
+_OPINION_RIDGE = 0.3
+
+
+@dataclass(frozen=True, slots=True)
+class Scored:
+    """A labelled story, with what the fit needs of it."""
+
+    labelled: Labelled
+    scores: Scores
+    examples: list[Example]
+
+
+def score_stories(stories: Sequence[Labelled], settings: AlignSettings) -> list[Scored]:
+    """The slow step, which embeds each story once."""
+    found = []
+    for story in stories:
+        scores = score_film(story.film, settings)
+        foreign = [s for other in stories if other is not story for s in other.film.sentences]
+        is_soft = _opinion(settings) is None
+        found.append(
+            Scored(story, scores, examples(story, scores, foreign, settings) if is_soft else [])
+        )
+    return found
+
+
+def fit(
+    stories: Sequence[Scored], settings: AlignSettings, start: Constants, *, afresh: bool = False
+) -> Constants:
+    """`start` with a part refitted. That part is drawn towards what it was, unless `afresh`."""
+    if name := _opinion(settings):
+        rows = [_opinion_rows(story, settings, start) for story in stories]
+        opinion = fit_logistic(rows, None if afresh else start.opinions[name], _OPINION_RIDGE)
+        return replace(start, opinions=start.opinions | {name: opinion})
+    soft = dict(start.soft)
+    for kind in {story.scores.film.kind for story in stories}:
+        own = [one for story in stories if story.scores.film.kind == kind for one in story.examples]
+        model = fit_soft(own, None if afresh else soft[kind][settings.variant])
+        soft[kind] = soft[kind] | {settings.variant: model}
+    return replace(start, soft=soft)
+
+
+def held_out_fits(
+    stories: Sequence[Scored], settings: AlignSettings, start: Constants, *, afresh: bool = False
+) -> list[Constants] | None:
+    """For each story, a fit without its group. None if there is only one group.
+
+    Groups are dealt out in turn, so each of a source's first ten is held out from the other nine.
+    """
+    groups = list(dict.fromkeys(story.labelled.group for story in stories))
+    if len(groups) < 2:
+        return None
+    folds = [groups.index(story.labelled.group) % FOLDS for story in stories]
+    fits = {}
+    for fold in set(folds):
+        rest = [story for story, own in zip(stories, folds, strict=True) if own != fold]
+        fits[fold] = fit(rest, settings, start, afresh=afresh)
+    return [fits[fold] for fold in folds]
+
+
+def tallies(
+    stories: Sequence[Scored], settings: AlignSettings, fits: Sequence[Constants], least: float = 0
+) -> dict[str, list[Tally]]:
+    """By source, each story's links of `least` confidence under its own of `fits`.
+
+    Only pairs that someone judged count, and verdicts are not applied.
+    """
+    found = defaultdict(list)
+    for story, constants in zip(stories, fits, strict=True):
+        labelled, (truth, known) = story.labelled, story.labelled.masks()
+        solution, _, confidence = choose(story.scores, settings, constants, labelled.reading)
+        links = {pair for pair in solution.links if known[pair] and confidence[pair] >= least}
+        gold = labelled.gold
+        if gold is None or labelled.verdicts:
+            gold = Gold(frozenset(linked_pairs(truth)), *truth.shape)
+        found[labelled.source].append(tally(links, gold))
+    return dict(found)
+
+
+def figures(
+    stories: Sequence[Scored], settings: AlignSettings, fits: Sequence[Constants]
+) -> dict[str, dict[str, float]]:
+    """By source, the scores of all links and of the trusted ones."""
+    trusted, found = tallies(stories, settings, fits, TRUSTED), {}
+    for source, counted in tallies(stories, settings, fits).items():
+        scores, sure = score_links(counted), score_links(trusted[source])
+        found[source] = {
+            "stories": len(counted),
+            "link_f1": scores.link_f1,
+            "precision": scores.link_precision,
+            "recall": scores.link_recall,
+            f"precision_at_{TRUSTED}": sure.link_precision,
+            f"recall_at_{TRUSTED}": sure.link_recall,
+        }
+    return found
+
+
+def improves(
+    stories: Sequence[Scored],
+    settings: AlignSettings,
+    before: Sequence[Constants],
+    after: Sequence[Constants],
+) -> bool:
+    """Whether link F1 over all the stories is at least what it was."""
+    old, new = (
+        score_links(list(chain.from_iterable(tallies(stories, settings, fits).values()))).link_f1
+        for fits in (before, after)
+    )
+    return new >= old
+
+
+def _opinion(settings: AlignSettings) -> str | None:
+    if settings.careful:
+        return "reading"
+    if settings.method != "soft":
+        return settings.method
+    return "reranker" if settings.reranker else None
+
+
+def _opinion_rows(story: Scored, settings: AlignSettings, start: Constants) -> Rows:
+    scores, reading, (truth, known) = story.scores, story.labelled.reading, story.labelled.masks()
+    first: Matrix = rate(scores if reading else replace(scores, relevance=None), settings, start)[1]
+    if reading:
+        traits = opinions.reading_traits(first, reading)
+        mask = (first > 0.003) | (traits["sure"] + traits["maybe"] > 0)
+    elif scores.similarity is not None:
+        traits = {"odds": log_odds(first)}
+        mask = pair_mask(solve(scores.similarity, settings).links, truth.shape)
+    else:
+        logits = np.full(truth.shape, np.nan) if scores.relevance is None else scores.relevance
+        traits, mask = opinions.reranker_traits(first, logits), ~np.isnan(logits)
+    return Rows(traits, truth, mask & known)
