@@ -26,7 +26,7 @@ def passage_keywords(story: Story, share: float) -> list[str]:
     """For each passage, its words that are rare or near the summary's: `share` of the script."""
     length = sum(passage.text.count(" ") + 1 for passage in story.passages)
     if share == 1 or length <= SHORT_SCRIPT:
-        return [condensed(passage) for passage in story.passages]
+        return ["" if story.retells[p.scene_index] else condensed(p) for p in story.passages]
     vectors, asked = stem_vectors(list(story.columns)), np.unique(story.sentences.holds.indices)
     nearness = (vectors @ vectors[asked].T).max(axis=1, initial=0)
     nearness[~vectors.any(axis=1)] = _UNKNOWN

@@ -32,11 +32,15 @@ class Jump:
 
 @dataclass(frozen=True, slots=True)
 class Order:
-    """`absent` is the chance that the script lacks a unit, and `anywhere` that of a blind move."""
+    """`absent` is the chance that the script lacks a unit, and `anywhere` that of a blind move.
+
+    A summary that is told `by_plot` starts over whenever it turns to another character.
+    """
 
     jumps: tuple[Jump, ...]
     absent: Annotated[float, Field(ge=0, lt=1)]
     anywhere: Chance = 0.0
+    by_plot: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +48,7 @@ class Walk:
     """Both matrices are (passages, units).
 
     A column of `posterior` sums to the chance that its unit is in the script. `context` is where
-    the other units alone would place it. `fit` is the log likelihood of the order.
+    the other units alone would place it. `fit` is the log likelihood of the scores.
     """
 
     posterior: Matrix
@@ -89,12 +93,27 @@ def walk(scores: Matrix, order: Order) -> Walk:
     return Walk(posterior.T, context.T / context.sum(axis=1), float(fit))
 
 
-def walk_any(scores: Matrix, orders: Sequence[Order]) -> Matrix:
-    """The posterior of a summary that keeps one of these orders, each weighed by its fit."""
-    walks = [walk(scores, order) for order in orders]
-    fits = np.array([each.fit for each in walks])
-    weights = np.exp(fits - fits.max())
-    return np.average([each.posterior for each in walks], axis=0, weights=weights)
+def walk_any(scores: Matrix, orders: Sequence[Order], plots: Indices) -> Matrix:
+    """The posterior of a summary that keeps one of these orders, each weighed by its fit.
+
+    `plots` numbers each unit's run of sentences about one character.
+    """
+    if len(orders) == 1 and not orders[0].by_plot:
+        return walk(scores, orders[0]).posterior
+    posteriors, fits = [], []
+    for order in orders:
+        parts = [scores[:, run] for run in runs(order, plots)]
+        walks = [walk(part, order) for part in parts]
+        posteriors.append(np.hstack([each.posterior for each in walks]))
+        blind = sum(walk(np.zeros_like(part), order).fit for part in parts)
+        fits.append(sum(each.fit for each in walks) - blind)
+    return np.average(posteriors, axis=0, weights=np.exp(np.subtract(fits, max(fits))))
+
+
+def runs(order: Order, plots: Indices) -> list[Indices]:
+    """The units of each walk from the script's start to its end."""
+    cuts = np.flatnonzero(np.diff(plots)) + 1 if order.by_plot else []
+    return np.split(np.arange(len(plots)), cuts)
 
 
 def move_chances(order: Order, steps: Indices, share: float | Matrix) -> Matrix:

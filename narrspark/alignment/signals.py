@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
-from narrspark.alignment.matrices import Matrix, cosines, group_sum, standardised
+from narrspark.alignment.matrices import Matrix, cosines, group_max, group_sum, standardised
 from narrspark.alignment.story import Story, Units
 from narrspark.encoders.sentences import Vectors, unit_rows
 from narrspark.text.bm25 import Terms, bm25_weights, count_terms, inverse_frequency, vocabulary
@@ -40,8 +40,8 @@ def signals(story: Story) -> tuple[Signals, Signals]:
         words | _characters(story, units) | _meaning(story, units) | shapes
         for units, words in zip(story.grains, _words(story), strict=True)
     )
-    claims = _claims(story, first)
-    return first | {"claims": claims}, second | {"claims": claims[:, story.clauses.owners]}
+    others = _other_sentences(story, first)
+    return first | others, second | {name: own[:, story.clauses.owners] for name, own in others.items()}
 
 
 def rough_scores(found: Signals) -> Matrix:
@@ -50,12 +50,19 @@ def rough_scores(found: Signals) -> Matrix:
     return 0.7 * np.sum([found[name] for name in names], axis=0) + found.get("nearby_meaning", 0)
 
 
-def _claims(story: Story, found: Signals) -> Matrix:
-    """How many other sentences are drawn to the scene. One that suits them all suits none."""
+def _other_sentences(story: Story, found: Signals) -> Signals:
+    """How many other sentences are drawn to the scene, and how many that say much the same."""
     scores = 0.7 * rough_scores(found)
     chances = np.exp(scores - scores.max(axis=0))
     by_scene = group_sum(chances / chances.sum(axis=0), story.scenes, story.shape[0])
-    return np.log1p(by_scene.sum(axis=1, keepdims=True) - by_scene)[story.scenes]
+    said = story.sentences.holds * inverse_frequency(story.sentences.holds)
+    shared = (said @ said.T).toarray()
+    lengths = np.sqrt(shared.diagonal()).clip(min=1e-9)
+    likeness = shared / np.outer(lengths, lengths) * (1 - np.eye(len(shared)))
+    return {
+        "claims": np.log1p(by_scene.sum(axis=1, keepdims=True) - by_scene)[story.scenes],
+        "echoes": 5 * np.log1p(by_scene @ likeness)[story.scenes],
+    }
 
 
 def _words(story: Story) -> list[Signals]:
@@ -115,14 +122,16 @@ def _characters(story: Story, units: Units) -> Signals:
 
 
 def _meaning(story: Story, units: Units) -> Signals:
-    """The encoder's cosine to the passage and to its neighbourhood, and the next units' too."""
+    """The encoder's cosine to the passage, its scene's best and its neighbourhood."""
     if story.vectors is None or units.vectors is None:
         return {}
     asked = _centred(units.vectors)
     nearby = standardised(cosines(_blended(story.vectors), asked))
+    own = standardised(cosines(_centred(story.vectors), asked))
     beside = np.pad(nearby, ((0, 0), (1, 1)))
     return {
-        "passage_meaning": standardised(cosines(_centred(story.vectors), asked)),
+        "passage_meaning": own,
+        "scene_meaning": group_max(own, story.scenes, story.shape[0])[story.scenes],
         "nearby_meaning": nearby,
         "context_meaning": beside[:, :-2] + beside[:, 2:],
     }

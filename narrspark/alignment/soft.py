@@ -10,7 +10,7 @@ from narrspark.alignment.matrices import Matrix, group_max, group_sum, log_odds
 from narrspark.alignment.order import walk_any
 from narrspark.alignment.signals import Signals
 from narrspark.alignment.story import Story, Units
-from narrspark.alignment.support import coverage, has_any_support, retellings, unknown_names
+from narrspark.alignment.support import coverage, has_any_support, unknown_names
 from narrspark.records import Verdict
 
 Traits = dict[str, Matrix]  # Each is (scenes, sentences), or can be broadcast to that.
@@ -35,15 +35,16 @@ def link_traits(
     """
     scores = [weighted_sum(model.sentences, signals[0]), weighted_sum(model.clauses, signals[1])]
     strength = group_max(scores[0] - scores[0].mean(axis=0), story.scenes, story.shape[0])
-    possible = np.outer(~retellings(story), has_any_support(story))
+    possible = np.outer(~story.retells, has_any_support(story))
     for units, own in zip(story.grains, scores, strict=True):
-        own[~possible.any(axis=1)[story.scenes]] = own.min(axis=0)
+        own[story.retells[story.scenes]] = own.min(axis=0)
         for verdict in verdicts:
             _anchor(own, story, units, verdict)
 
     def told(units: Units, scores: Matrix) -> Matrix:
         """A sentence is told in a scene if any of its units is."""
-        by_unit = group_sum(walk_any(scores, model.orders), story.scenes, story.shape[0])
+        posterior = walk_any(scores, model.orders, story.plots()[units.owners])
+        by_unit = group_sum(posterior, story.scenes, story.shape[0])
         missed = group_sum(np.log1p(-by_unit.clip(max=0.99999)).T, units.owners, story.shape[1])
         return -np.expm1(missed.T) * possible
 

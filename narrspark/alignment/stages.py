@@ -18,7 +18,7 @@ from narrspark.alignment.passages import script_sentences
 from narrspark.alignment.settings import AlignSettings
 from narrspark.alignment.signals import signals
 from narrspark.alignment.story import Story, condensed, film_passages, read_story, with_vectors
-from narrspark.alignment.support import MIN_MATCH, match_score, retellings
+from narrspark.alignment.support import MIN_MATCH, match_score, without_retellings
 from narrspark.encoders import pairs, sentences
 from narrspark.encoders.devices import CPU, Device
 from narrspark.encoders.sentences import Vectors
@@ -52,7 +52,7 @@ def propose(film: Film, settings: AlignSettings) -> Proposal:
     """Read the film, and choose the texts that need a vector: the summary's sentences lead."""
     if not film.scenes:
         raise ValueError("a film needs at least one scene")
-    story = read_story(film) if film.sentences else None
+    story = without_retellings(read_story(film)) if film.sentences else None
     if not settings.needs_vectors:
         return Proposal(film, story, [])
     if story is None:
@@ -150,7 +150,7 @@ def _warnings(story: Story, match: float, solution: Solution) -> list[str]:
     warnings = [
         f"the scene at line {story.film.scenes[scene].start_line} retells the plot, as a synopsis "
         "does, so it is not taken to show any of it"
-        for scene in np.flatnonzero(retellings(story))
+        for scene in np.flatnonzero(story.retells)
     ]
     if match < MIN_MATCH:
         advice = "check the pairing, or whether the script is an early draft"

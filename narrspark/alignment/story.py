@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from narrspark.alignment.matrices import Indices, Matrix, group_sum
@@ -44,8 +45,9 @@ class Units:
 class Story:
     """`columns` numbers the terms of script and summary, and `is_name` marks entities' terms.
 
-    `speaks` and `appears` are (scenes, entities), and 0 or 1. The fields from `passages` on have
-    a row for each passage: `counts` of its terms, and `mentions` of entities.
+    `speaks` and `appears` are (scenes, entities), and 0 or 1. `retells` marks the scenes that are
+    a synopsis. The fields from `passages` on have a row for each passage: `counts` of its terms,
+    and `mentions` of entities.
     """
 
     film: Film
@@ -56,6 +58,7 @@ class Story:
     clauses: Units
     speaks: Matrix
     appears: Matrix
+    retells: NDArray[np.bool_]
     passages: list[Passage]
     scenes: Indices
     terms: list[list[str]]
@@ -70,6 +73,12 @@ class Story:
     @property
     def grains(self) -> tuple[Units, Units]:
         return self.sentences, self.clauses
+
+    def plots(self) -> Indices:
+        """For each sentence, a number for the first character that it names."""
+        leads = ["".join(self.names.mentions(text)[:1]) for text in self.sentences.texts]
+        numbers = vocabulary([leads])
+        return np.array([numbers[lead] for lead in leads])
 
     def scene_counts(self) -> csr_array:
         """(scenes, terms)."""
@@ -116,6 +125,7 @@ def read_story(film: Film) -> Story:
         clauses=units([split_clauses(text) for text in sentences]),
         speaks=by_scene(speakers),
         appears=by_scene(appears),
+        retells=np.zeros(len(film.scenes), dtype=bool),
         passages=passages,
         scenes=scenes,
         terms=terms,

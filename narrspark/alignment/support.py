@@ -5,11 +5,12 @@ absolute, so they can leave a sentence unlinked and tell that a summary is anoth
 """
 
 from collections import Counter
+from dataclasses import replace
 from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, diags_array
 
 from narrspark.alignment.matrices import Matrix, cosines
 from narrspark.alignment.story import Story
@@ -47,7 +48,23 @@ def has_any_support(story: Story) -> NDArray[np.bool_]:
     return supported
 
 
-def retellings(story: Story) -> NDArray[np.bool_]:
+def without_retellings(story: Story) -> Story:
+    """The story with any synopsis marked and blank, so that it draws no link to itself or nearby."""
+    retells = _retellings(story)
+    if not retells.any():
+        return story
+    kept = ~retells[story.scenes]
+    rows = diags_array(kept * 1.0)
+    return replace(
+        story,
+        retells=retells,
+        terms=[terms if keep else [] for terms, keep in zip(story.terms, kept, strict=True)],
+        counts=csr_array(rows @ story.counts),
+        mentions=csr_array(rows @ story.mentions),
+    )
+
+
+def _retellings(story: Story) -> NDArray[np.bool_]:
     """For each scene, whether it tells the plot rather than shows a part of it, as a synopsis does.
 
     Such a scene holds the best passage for far more sentences than its length explains, and they

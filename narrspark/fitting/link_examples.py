@@ -12,6 +12,7 @@ from narrspark.alignment.settings import AlignSettings
 from narrspark.alignment.signals import Signals, signals
 from narrspark.alignment.stages import score_film
 from narrspark.alignment.story import Story, read_story, with_vectors
+from narrspark.alignment.support import without_retellings
 from narrspark.encoders import sentences as encoder
 from narrspark.evaluation.links import Gold
 from narrspark.records import Film, Reading, Sentence, Verdict
@@ -50,13 +51,13 @@ class Labelled:
 
 @dataclass(frozen=True, eq=False)
 class Example:
-    """`order` says which of a model's orders the summary keeps: 0 as written, 1 regrouped."""
+    """A story to learn from. Its summary is as written, or else `regrouped`."""
 
     story: Story
     signals: tuple[Signals, Signals]
     truth: Mask
     known: Mask
-    order: int = 0
+    regrouped: bool = False
 
 
 def examples(
@@ -75,27 +76,24 @@ def examples(
         told.append(regrouped(story))
     random, found = np.random.default_rng(len(story.passages)), []
     pool = [*story.film.sentences, *foreign]
-    for order, indices in enumerate(told):
+    for is_regrouped, indices in zip((False, True), told, strict=False):
         for _ in range(round(len(indices) / _PLANTED_EVERY) if foreign else 0):
             planted = int(random.integers(story.shape[1], len(pool)))
             indices.insert(random.integers(len(indices) + 1), planted)
         altered = resummarised(story, [pool[index] for index in indices], settings)
         links = np.pad(truth, ((0, 0), (0, 1)))[:, np.minimum(indices, story.shape[1])]
-        found.append(Example(altered, signals(altered), links, np.ones_like(links), order))
+        found.append(Example(altered, signals(altered), links, np.ones_like(links), is_regrouped))
     return found
 
 
 def regrouped(story: Story) -> list[int]:
     """The sentences' indices, gathered by the first name in each."""
-    groups: dict[tuple[str, ...], list[int]] = {}
-    for index, text in enumerate(story.sentences.texts):
-        groups.setdefault(tuple(story.names.mentions(text)[:1]), []).append(index)
-    return [index for group in groups.values() for index in group]
+    return list(map(int, np.argsort(story.plots(), kind="stable")))
 
 
 def resummarised(story: Story, summary: Sequence[Sentence], settings: AlignSettings) -> Story:
     """The same script with another summary. Only its new texts are encoded."""
-    altered = read_story(replace(story.film, sentences=tuple(summary)))
+    altered = without_retellings(read_story(replace(story.film, sentences=tuple(summary))))
     if story.vectors is None:
         return altered
     if len(altered.passages) != len(story.passages):

@@ -5,8 +5,9 @@ labels move it a little and many move it far.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 from scipy.optimize import minimize
@@ -15,7 +16,7 @@ from scipy.special import softmax
 from narrspark.alignment import soft
 from narrspark.alignment.constants import Logistic, SoftModel, Weights, weighted_sum
 from narrspark.alignment.matrices import Matrix, chance
-from narrspark.alignment.order import Jump, Order, move_chances, walk
+from narrspark.alignment.order import Jump, Order, move_chances, runs, walk
 from narrspark.alignment.signals import rough_scores
 from narrspark.fitting.link_examples import Example, Mask
 
@@ -42,11 +43,12 @@ def fit_soft(examples: Sequence[Example], start: SoftModel | None) -> SoftModel:
     sentences = _fit_weights(examples, 0, start.sentences if start else None)
     clauses = _fit_weights(examples, 1, start.clauses if start else None)
     full = [one for one in examples if one.known.all()]
-    by_order = [[one for one in full if one.order == k] for k in sorted({e.order for e in full})]
-    if start and (not full or len(by_order[0]) < _STORIES_FOR_ORDER):
+    written, regrouped = ([one for one in full if one.regrouped == kind] for kind in (False, True))
+    if start and len(written) < _STORIES_FOR_ORDER:
         orders = start.orders
     else:
-        orders = tuple(_fit_order(group, sentences) for group in by_order) or (_FIRST_ORDER,)
+        kinds = [(written, False), (regrouped, False), (regrouped, True)]
+        orders = tuple(_fit_order(own, sentences, by_plot) for own, by_plot in kinds if own)
 
     draft, rows = SoftModel(orders, sentences, clauses, Logistic({}, 0)), []
     for one in examples:
@@ -143,30 +145,32 @@ def _cases(one: Example, grain: int) -> tuple[Matrix, Matrix, Mask, Matrix]:
     return np.stack(found, axis=-1), prior[rows, columns] - np.log(included), truth[cells], share
 
 
-def _fit_order(examples: Sequence[Example], weights: Weights) -> Order:
+def _fit_order(examples: Sequence[Example], weights: Weights, by_plot: bool) -> Order:
     """Maximum likelihood, on the moves between the labelled passages of neighbouring sentences."""
-    moves = []
+    moves, first = [], replace(_FIRST_ORDER, by_plot=by_plot)
     for one in examples:
         scores = weighted_sum(weights, one.signals[0])
         places = np.exp(scores - scores.max(axis=0)) * one.truth[one.story.scenes]
-        places, (passages, sentences) = (places / (places.sum(axis=0) + 1e-300)).T, scores.shape
-        counts = np.zeros(2 * passages - 1)
-        for j in range(1, sentences):
-            counts += np.correlate(places[j], places[j - 1], "full")
-        moves += [
-            (step + 1 - passages, counts[step], passages / sentences, passages)
-            for step in np.flatnonzero(counts > 1e-3)
-        ]
+        places, passages = (places / (places.sum(axis=0) + 1e-300)).T, len(scores)
+        for run in runs(first, one.story.plots()):
+            counts = np.zeros(2 * passages - 1)
+            for before, after in pairwise(places[run]):
+                counts += np.correlate(after, before, "full")
+            moves += [
+                (step + 1 - passages, counts[step], passages / len(run), passages)
+                for step in np.flatnonzero(counts > 1e-3)
+            ]
     if not moves:
-        return _FIRST_ORDER
+        return first
     steps, counts, shares, lengths = np.array(moves).T
     means = np.array([jump.mean for jump in _FIRST_ORDER.jumps])
     unlinked = np.concatenate([~one.truth.any(axis=0) for one in examples])
+    absent = round(float(unlinked.mean().clip(0.01, 0.15)), 3)
 
     def order(x: Matrix, digits: int = 12) -> Order:
         *chances, anywhere = softmax(x[len(means) :]).round(digits).tolist()
         jumps = map(Jump, chances, (means * np.exp(x[: len(means)])).round(digits).tolist())
-        return Order(tuple(jumps), round(float(unlinked.mean().clip(0.01, 0.15)), 3), anywhere)
+        return Order(tuple(jumps), absent, anywhere, by_plot)
 
     def loss(x: Matrix) -> float:
         tried = order(x)

@@ -59,9 +59,11 @@ def fit(
         opinion = fit_logistic(rows, None if afresh else start.opinions[name], _OPINION_RIDGE)
         return replace(start, opinions=start.opinions | {name: opinion})
     soft = dict(start.soft)
-    for kind in {story.scores.film.kind for story in stories}:
+    for kind in sorted({story.scores.film.kind for story in stories}, reverse=True):
         own = [one for story in stories if story.scores.film.kind == kind for one in story.examples]
-        model = fit_soft(own, None if afresh else soft[kind][settings.variant])
+        # Episodes start from films, lest they learn no more than one show's habits.
+        origin = soft["film" if afresh else kind][settings.variant]
+        model = fit_soft(own, None if afresh and kind == "film" else origin)
         soft[kind] = soft[kind] | {settings.variant: model}
     return replace(start, soft=soft)
 

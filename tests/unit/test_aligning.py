@@ -210,10 +210,14 @@ def test_a_verdict_anchors_its_neighbours():
     idle = [scene(f"Snow falls on {n} parked bicycles.") for n in range(12)]
     twice = film([*idle, bell, boat, *idle, bell, boat, *idle], ["A bell rings.", "A boat sinks."])
     loose = override(PRESETS["fast"], {"min_confidence": 0.001})
-    for bell_scene in (12, 26):
-        links = aligned(twice, loose, verdicts=[Verdict(bell_scene, 0, linked=True)]).links
-        best = max((k for k in links if k.sentence_index == 1), key=lambda k: k.confidence)
-        assert best.scene_index == bell_scene + 1
+
+    def first_boat(*verdicts):
+        links = aligned(twice, loose, verdicts=verdicts).links
+        return sum(k.confidence for k in links if (k.scene_index, k.sentence_index) == (13, 1))
+
+    assert first_boat(Verdict(12, 0, linked=True)) > first_boat()
+    assert first_boat(Verdict(26, 0, linked=True)) < first_boat() / 2
+    assert first_boat(Verdict(12, 0, linked=False)) < first_boat() / 2
 
 
 @every_method

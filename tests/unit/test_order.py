@@ -65,7 +65,14 @@ def test_the_order_that_fits_the_summary_prevails():
     strict, loose = Order((Jump(1, 1),), 0.01), Order((), 0.01, anywhere=1)
     for places, fitting in (([*range(2, 60, 6)], strict), ([50, 40, 30, 20, 10, 0], loose)):
         expected = walk(peaked(places), fitting).posterior
-        assert walk_any(peaked(places), [strict, loose]) == pytest.approx(expected, abs=0.01)
+        found = walk_any(peaked(places), [strict, loose], np.zeros(len(places), int))
+        assert found == pytest.approx(expected, abs=0.01)
+
+
+def test_a_summary_told_by_plot_starts_over_with_each():
+    scores, plots = peaked([5, 30, 55, [10, 57], 35, 50]), np.array([0, 0, 0, 1, 1, 1])
+    orders = [Order((Jump(1, 1),), 0.01, by_plot=by_plot) for by_plot in (False, True)]
+    assert walk_any(scores, orders, plots).argmax(axis=0).tolist() == [5, 30, 55, 10, 35, 50]
 
 
 def test_a_long_walk_against_the_order_stays_finite():
