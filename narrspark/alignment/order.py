@@ -112,8 +112,7 @@ def walk_any(scores: Matrix, orders: Sequence[Order], plots: Indices) -> Matrix:
 
 def runs(order: Order, plots: Indices) -> list[Indices]:
     """The units of each walk from the script's start to its end."""
-    cuts = np.flatnonzero(np.diff(plots)) + 1 if order.by_plot else []
-    return np.split(np.arange(len(plots)), cuts)
+    return np.split(np.arange(len(plots)), np.flatnonzero(np.diff(plots) * order.by_plot) + 1)
 
 
 def move_chances(order: Order, steps: Indices, share: float | Matrix) -> Matrix:

@@ -41,7 +41,9 @@ def signals(story: Story) -> tuple[Signals, Signals]:
         for units, words in zip(story.grains, _words(story), strict=True)
     )
     others = _other_sentences(story, first)
-    return first | others, second | {name: own[:, story.clauses.owners] for name, own in others.items()}
+    return first | others, second | {
+        name: own[:, story.clauses.owners] for name, own in others.items()
+    }
 
 
 def rough_scores(found: Signals) -> Matrix:

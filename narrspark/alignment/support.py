@@ -49,7 +49,7 @@ def has_any_support(story: Story) -> NDArray[np.bool_]:
 
 
 def without_retellings(story: Story) -> Story:
-    """The story with any synopsis marked and blank, so that it draws no link to itself or nearby."""
+    """The story with any synopsis marked and blank, so it draws no link to itself or nearby."""
     retells = _retellings(story)
     if not retells.any():
         return story

@@ -88,7 +88,7 @@ def _fit_links(snapshot: "Snapshot", args: argparse.Namespace) -> None:
         write_file(args.out, constants.to_json())
     except OSError as error:
         raise NarrsparkError(f"{args.out}: cannot be written: {error}") from error
-    print(f"Align with --preset {args.preset} --set model={args.out}")
+    print(f"To use it, align with the same settings and --set model={args.out}")
 
 
 def _labelled(snapshot: "Snapshot", args: argparse.Namespace) -> list["Labelled"]:

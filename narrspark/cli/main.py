@@ -15,7 +15,7 @@ from narrspark import __version__
 from narrspark.errors import NarrsparkError, UsageError
 
 COMMANDS = (
-    "demo", "align", "embed", "recap", "sql", "parse", "evaluate",
+    "demo", "align", "embed", "recap", "sql", "parse", "evaluate", "fit",
     "report", "search", "export", "import", "remove", "fetch", "doctor",
 )  # fmt: skip
 

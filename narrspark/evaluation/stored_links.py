@@ -68,7 +68,8 @@ def tally_warehouse(
     A story that the warehouse lacks counts as having no links, so a rejection lowers the score.
     """
     matched = match_labels(snapshot, labels, within=within)
-    tallies, warnings = {}, []
+    tallies: dict[str, Tally] = {}
+    warnings: list[str] = []
     for story in stories_among(snapshot, matched):
         own = matched[story.story_id]
         links = {(row["scene_index"], row["sentence_index"]) for row in story.links}

@@ -1,7 +1,6 @@
 """How the soft method's constants are fitted: the signals' weights, the orders, the confidence.
 
-Given a `start`, each fit is drawn towards it about as hard as by ten labelled films, so that a few
-labels move it a little and many move it far.
+Each fit is drawn towards its `start`, or else towards zero, by a ridge of the strength `pull`.
 """
 
 from collections.abc import Sequence
@@ -20,7 +19,6 @@ from narrspark.alignment.order import Jump, Order, move_chances, runs, walk
 from narrspark.alignment.signals import rough_scores
 from narrspark.fitting.link_examples import Example, Mask
 
-_RIDGE, _PULL = 5.0, 150.0
 # The chance that a label is one that no signal could find. It keeps those from steering the fit.
 _LABEL_NOISE = 0.01
 # Where fitting an order begins: near and far, forward and back.
@@ -39,29 +37,30 @@ class Rows:
     mask: Mask
 
 
-def fit_soft(examples: Sequence[Example], start: SoftModel | None) -> SoftModel:
-    sentences = _fit_weights(examples, 0, start.sentences if start else None)
-    clauses = _fit_weights(examples, 1, start.clauses if start else None)
+def fit_soft(examples: Sequence[Example], start: SoftModel | None, pull: float) -> SoftModel:
+    sentences = _fit_weights(examples, 0, start.sentences if start else None, pull)
+    clauses = _fit_weights(examples, 1, start.clauses if start else None, pull)
     full = [one for one in examples if one.known.all()]
     written, regrouped = ([one for one in full if one.regrouped == kind] for kind in (False, True))
     if start and len(written) < _STORIES_FOR_ORDER:
         orders = start.orders
     else:
-        kinds = [(written, False), (regrouped, False), (regrouped, True)]
+        kinds = [(written, False), (regrouped, True)]
         orders = tuple(_fit_order(own, sentences, by_plot) for own, by_plot in kinds if own)
 
     draft, rows = SoftModel(orders, sentences, clauses, Logistic({}, 0)), []
     for one in examples:
         traits = soft.link_traits(one.story, one.signals, draft)
-        mask, targets = soft.is_candidate(traits), one.truth * 1.0
+        mask, targets = soft.is_candidate(traits), one.truth.astype(np.float64)
         if start:
             # People correct what is wrong, so the pairs that they left alone count as they stand.
             targets = np.where(one.known, targets, start.confidence(traits))
         rows.append(Rows(traits, targets, mask if start else mask & one.known))
-    return SoftModel(orders, sentences, clauses, fit_logistic(rows, start and start.confidence))
+    confidence = fit_logistic(rows, start.confidence if start else None, pull)
+    return SoftModel(orders, sentences, clauses, confidence)
 
 
-def fit_logistic(rows: Sequence[Rows], start: Logistic | None, ridge: float = _RIDGE) -> Logistic:
+def fit_logistic(rows: Sequence[Rows], start: Logistic | None, pull: float) -> Logistic:
     """Logistic regression by Newton's method, with a ridge on the standardised traits."""
     names = list(rows[0].traits)
     inputs = np.vstack(
@@ -78,16 +77,15 @@ def fit_logistic(rows: Sequence[Rows], start: Logistic | None, ridge: float = _R
     offset = np.zeros(len(inputs))
     if start:
         offset = weighted_sum(start.weights, dict(zip(names, inputs.T, strict=True))) + start.bias
-    penalty = _PULL if start else ridge
 
     def loss(x: Matrix) -> tuple[float, Matrix]:
         odds = offset + design @ x
-        value = np.logaddexp(0, odds).sum() - targets @ odds + penalty * x @ x / 2
-        return value, (chance(odds) - targets) @ design + penalty * x
+        value = np.logaddexp(0, odds).sum() - targets @ odds + pull * x @ x / 2
+        return value, (chance(odds) - targets) @ design + pull * x
 
     def curvature(x: Matrix) -> Matrix:
         chances = chance(offset + design @ x)
-        return np.asarray((design.T * chances * (1 - chances)) @ design + penalty * np.eye(len(x)))
+        return np.asarray((design.T * chances * (1 - chances)) @ design + pull * np.eye(len(x)))
 
     best = minimize(
         loss, np.zeros(len(names) + 1), jac=True, hess=curvature, method="trust-exact"
@@ -98,7 +96,9 @@ def fit_logistic(rows: Sequence[Rows], start: Logistic | None, ridge: float = _R
     return Logistic(dict(zip(names, weights.round(3).tolist(), strict=True)), round(float(bias), 3))
 
 
-def _fit_weights(examples: Sequence[Example], grain: int, start: Weights | None) -> Weights:
+def _fit_weights(
+    examples: Sequence[Example], grain: int, start: Weights | None, pull: float
+) -> Weights:
     """The weights that best place each labelled unit in a right scene, given where the walk over
     the other units expects it.
     """
@@ -107,14 +107,13 @@ def _fit_weights(examples: Sequence[Example], grain: int, start: Weights | None)
     found, offsets, truth, share = map(np.concatenate, zip(*cases, strict=True))
     flat = found.reshape(-1, len(names))
     centre = np.array([start[name] if start else 0.0 for name in names])
-    penalty = _PULL if start else _RIDGE
 
     def loss(weights: Matrix) -> tuple[float, Matrix]:
         chances = softmax((flat @ weights).reshape(offsets.shape) + offsets, axis=1)
         right, away = (chances * truth).sum(axis=1), weights - centre
-        pull = chances * (truth - right[:, None]) * (share / (right + _LABEL_NOISE))[:, None]
-        value = penalty * away @ away / 2 - share @ np.log(right + _LABEL_NOISE)
-        return value, penalty * away - pull.ravel() @ flat
+        slope = chances * (truth - right[:, None]) * (share / (right + _LABEL_NOISE))[:, None]
+        value = pull * away @ away / 2 - share @ np.log(right + _LABEL_NOISE)
+        return value, pull * away - slope.ravel() @ flat
 
     best = minimize(loss, centre + 0.1, jac=True, method="L-BFGS-B", tol=1e-6).x
     return dict(zip(names, best.round(3).tolist(), strict=True))

@@ -24,8 +24,9 @@ from narrspark.fitting.link_weights import Rows, fit_logistic, fit_soft
 
 FOLDS = 10
 TRUSTED = 0.8
-# An opinion has few weights, which need little holding back.
-_OPINION_RIDGE = 0.3
+# The present model holds a fit back about as hard as ten labelled films would pull it, so a few
+# labels move it a little and many move it far. Afresh, an opinion's few weights need the least.
+_PULL, _PULL_AFRESH, _PULL_OPINION = 150.0, 10.0, 0.3
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,14 +57,18 @@ def fit(
     """`start` with a part refitted. That part is drawn towards what it was, unless `afresh`."""
     if name := _opinion(settings):
         rows = [_opinion_rows(story, settings, start) for story in stories]
-        opinion = fit_logistic(rows, None if afresh else start.opinions[name], _OPINION_RIDGE)
+        origin = (None, _PULL_OPINION) if afresh else (start.opinions[name], _PULL)
+        opinion = fit_logistic(rows, *origin)
         return replace(start, opinions=start.opinions | {name: opinion})
     soft = dict(start.soft)
     for kind in sorted({story.scores.film.kind for story in stories}, reverse=True):
         own = [one for story in stories if story.scores.film.kind == kind for one in story.examples]
-        # Episodes start from films, lest they learn no more than one show's habits.
-        origin = soft["film" if afresh else kind][settings.variant]
-        model = fit_soft(own, None if afresh and kind == "film" else origin)
+        if afresh:
+            # Episodes start from films, lest they learn no more than one show's habits.
+            films = soft["film"][settings.variant] if kind == "episode" else None
+            model = fit_soft(own, films, _PULL_AFRESH)
+        else:
+            model = fit_soft(own, soft[kind][settings.variant], _PULL)
         soft[kind] = soft[kind] | {settings.variant: model}
     return replace(start, soft=soft)
 

@@ -213,7 +213,7 @@ def test_a_verdict_anchors_its_neighbours():
 
     def first_boat(*verdicts):
         links = aligned(twice, loose, verdicts=verdicts).links
-        return sum(k.confidence for k in links if (k.scene_index, k.sentence_index) == (13, 1))
+        return sum(k.score for k in links if (k.scene_index, k.sentence_index) == (13, 1))
 
     assert first_boat(Verdict(12, 0, linked=True)) > first_boat()
     assert first_boat(Verdict(26, 0, linked=True)) < first_boat() / 2
