@@ -101,6 +101,3 @@ def _passage(scene_index: int, pieces: list[_Piece]) -> Passage:
     ends = [p.element.end_ms for p in pieces if p.element.end_ms is not None]
     times = min(starts, default=None), max(ends, default=None)
     return Passage(scene_index, text.strip(), tuple(speakers), action, *times)
-
-
-Excerpt, excerpts = Passage, split_passages
