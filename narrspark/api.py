@@ -6,8 +6,7 @@ from os import PathLike
 from typing import Any
 
 from narrspark.alignment.settings import PRESETS, AlignSettings
-from narrspark.alignment.stages import decide, propose, score
-from narrspark.encoders.sentences import encode
+from narrspark.alignment.stages import decide, score_film
 from narrspark.llm.links import film_requests, read_links
 from narrspark.locations import absolute
 from narrspark.recap.settings import PRESETS as RECAP_PRESETS
@@ -56,11 +55,7 @@ def align_film(
     script, summary = FileRef(absolute(script_path)), FileRef(absolute(summary_path))
     source = FilmSource("film", "film", script, summary)
     film = load_film(source, chosen.limits, encoding=chosen.encoding)
-    proposal = propose(film, chosen)
-    texts = [text.text for text in proposal.texts]
-    queries = [text.scene_index is None for text in proposal.texts]
-    vectors = encode(texts, chosen.encoder, queries=queries) if texts else None
-    scores = score(proposal, vectors, chosen)
+    scores = score_film(film, chosen)
     if not chosen.careful:
         return decide(scores, chosen)
     from narrspark.llm.client import ask
