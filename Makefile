@@ -7,21 +7,19 @@ BENCHMARKS ?= $(patsubst benchmarks/bench_%.py,%,$(wildcard benchmarks/bench_*.p
 # Without Python's cache of bytecode, every process that a test starts takes three times as long.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-unit test-cluster lint bench lock prerequisites
+.PHONY: demo test test-unit test-cluster lint bench lock prerequisites java
 
-demo: $(VENV)/.installed
-	@$(PYTHON) -m narrspark.java
+demo: java $(VENV)/.installed
 	@"$(BIN)/narrspark" demo --engine spark
 
-test: lint
-	@$(PYTHON) -m narrspark.java
+test: java lint
 	$(PYTEST) --durations 15 --ignore tests/cluster
 
 test-unit: $(VENV)/.installed-dev
 	$(PYTEST) tests/unit
 
 # Standalone, YARN and the like, each on loopback. They take too long for CI.
-test-cluster: $(VENV)/.installed-dev
+test-cluster: java $(VENV)/.installed-dev
 	"$(BIN)/pytest" tests/cluster
 
 lint: $(VENV)/.installed-dev
@@ -42,6 +40,9 @@ lock: $(VENV)/.installed-dev
 
 prerequisites:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("narrspark needs Python 3.11 or later: make PYTHON=python3.11")'
+
+java: prerequisites
+	@$(PYTHON) -m narrspark.java
 
 $(VENV)/.installed: pyproject.toml constraints.txt | prerequisites
 	@echo "Installing into $(VENV). The first time takes some minutes: torch is a download of 3 GB."
