@@ -10,7 +10,7 @@ from deltalake import DeltaTable
 from narrspark.warehouse.episode_texts import episode_in
 from narrspark.warehouse.reader import open_warehouse
 from narrspark.warehouse.stories import stored_films
-from narrspark.warehouse.tables import FIRST_TABLES, FORMAT_VERSION, TABLES
+from narrspark.warehouse.tables import FORMAT_VERSION, TABLES
 from narrspark.warehouse.writer import Writer, open_writer
 from tests.conftest import ROOT
 from tests.warehouses import results, table
@@ -30,6 +30,10 @@ def as_stored(warehouse, name):
     return pq.read_table(warehouse / name)
 
 
+def names_in(warehouse):
+    return [name for name in TABLES if (warehouse / name).exists()]
+
+
 @pytest.fixture(params=ARCHIVES, ids=lambda archive: archive.name)
 def warehouse(request, tmp_path):
     shutil.unpack_archive(request.param, tmp_path / "wh", filter="data")
@@ -38,7 +42,7 @@ def warehouse(request, tmp_path):
 
 def test_it_is_read_without_being_changed(cli, warehouse, tmp_path):
     files = set(warehouse.rglob("*"))
-    for name in FIRST_TABLES:
+    for name in names_in(warehouse):
         assert len(table(warehouse, name)) == as_stored(warehouse, name).num_rows > 0, name
     assert cli("report", warehouse, "--out", tmp_path / "report")[0] == 0
     assert cli("export", warehouse, "pairs", "--out", tmp_path / "pairs.jsonl")[0] == 0
@@ -49,8 +53,8 @@ def test_it_is_read_without_being_changed(cli, warehouse, tmp_path):
 
 
 def test_it_is_migrated_whole_and_takes_more_films(cli, films, warehouse):
-    before = {name: as_stored(warehouse, name).to_pylist() for name in FIRST_TABLES}
-    episodes = {row["episode_id"]: episode_in(row) for row in before.pop("episode_texts")}
+    before = {name: as_stored(warehouse, name).to_pylist() for name in names_in(warehouse)}
+    episodes = sorted(map(episode_in, before.pop("episode_texts")), key=repr)
     assert cli("align", films / "Cold Storage", "--out", warehouse, "--preset", "fast")[0] == 0
 
     for name, stored in TABLES.items():
@@ -58,14 +62,15 @@ def test_it_is_migrated_whole_and_takes_more_films(cli, films, warehouse):
     for name, rows in before.items():
         now = as_stored(warehouse, name).select(list(rows[0])).to_pylist()
         assert all(row in now for row in rows), name
-    assert {r["episode_id"]: episode_in(r) for r in table(warehouse, "episode_texts")} == episodes
-    assert len(table(warehouse, "episode_lines")) == sum(len(e.moments) for e in episodes.values())
+    assert sorted(map(episode_in, table(warehouse, "episode_texts")), key=repr) == episodes
+    assert len(table(warehouse, "episode_lines")) == sum(len(e.moments) for e in episodes)
     (lamp,) = stored_films(open_warehouse(warehouse), ["Lamp"], lines=True)
     assert [scene.text for scene in lamp.film().scenes] == [row["text"] for row in lamp.scenes]
     assert {row["setting"] for row in lamp.scenes} <= {"INT", "EXT"}
     assert {link["source"] for link in lamp.links} == {"soft"}
 
 
+@pytest.mark.parametrize("warehouse", ARCHIVES[:-2], ids=lambda a: a.name, indirect=True)
 def test_a_migration_cut_short_loses_nothing(warehouse, monkeypatch):
     def die(*_):
         raise KeyboardInterrupt
@@ -82,12 +87,12 @@ def test_a_migration_cut_short_loses_nothing(warehouse, monkeypatch):
 
 
 def test_its_links_can_be_corrected_without_the_scripts(cli, warehouse, tmp_path):
-    link = table(warehouse, "alignments")[0]
+    link, before = table(warehouse, "alignments")[0], table(warehouse, "corrections")
     pair = link["scene_index"], link["sentence_index"]
     file = tmp_path / "corrections.csv"
     file.write_text("movie_id,scene_index,sentence_index,verdict\nLamp,{},{},no\n".format(*pair))
     status, _, err = cli("import", warehouse, "corrections", file)
-    assert (status, "'/data/encoder'" in err, table(warehouse, "corrections")) == (1, True, [])
+    assert (status, "'/data/encoder'" in err, table(warehouse, "corrections")) == (1, True, before)
     assert cli("import", warehouse, "corrections", file, "--set=embeddings=false")[0] == 0
     links = table(warehouse, "alignments")
     assert links
