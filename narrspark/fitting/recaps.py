@@ -125,7 +125,7 @@ def _clips(passages: Mapping[str, Passages], model: RecapModel) -> dict[str, lis
 
 def _shows(snapshot: Snapshot, gold_paths: Iterable[str]) -> Iterator[Show]:
     """Each file of labels is named after its series, unless the warehouse holds only one."""
-    files = {}
+    files: dict[str, str] = {}
     for path in (file for given in gold_paths for file in _gold_files(given)):
         series_id = choose_series(snapshot, path, None)
         if files.setdefault(series_id, path) != path:

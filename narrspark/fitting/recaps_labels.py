@@ -99,7 +99,9 @@ class Show:
             spans.append((lines, first, first + len(clip.moments) - 1))
         recap, near = self.gold[episode_id], self._gaps(episode_id, spans) <= WINDOW_WORDS
         older = [quote.episode != recap.previous for quote in recap.quotes]
-        return list(zip(near.any(axis=0).tolist(), older, strict=True))
+        return [
+            (bool(shown.any()), is_older) for shown, is_older in zip(near.T, older, strict=True)
+        ]
 
     def _gaps(self, episode_id: str, spans: Sequence[tuple[Lines | None, int, int]]) -> Array:
         """(spans, quotations): the words between each run of lines and each quotation."""

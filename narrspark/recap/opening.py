@@ -23,7 +23,9 @@ MIN_QUOTED_SHARE = 0.4
 # Recaps are looked for in this many spoken sentences.
 HEAD_SENTENCES = 100
 # A quoted word counts 1 for a recap, and a new word counts this much against one.
-NEW_WORD_COST = 0.35
+NEW_WORD_COST = 0.3
+# So does each second of a silence beyond LONG_PAUSE_MS: a montage hurries.
+SILENCE_COST, LONG_PAUSE_MS = 0.7, 8000
 MIN_EVIDENCE = 8
 # Quotations further apart than this share of their episode come from different places.
 SAME_PLACE = 0.04
@@ -77,7 +79,8 @@ class SpokenSoFar:
 
     def add(self, episode: Episode) -> None:
         spoken = [m.text for m in episode.moments if m.kind == "dialogue"]
-        reach, own = max(round(SAME_PLACE * len(spoken)), 1), {}
+        reach = max(round(SAME_PLACE * len(spoken)), 1)
+        own: dict[int, tuple[Place, ...]] = {}
         for row, text in enumerate(spoken):
             own.update(dict.fromkeys(_shingles(text), (Place(episode.position, row, reach),)))
         for shingle in own.keys() & self._places.keys():
@@ -161,7 +164,12 @@ def _opening_quotes(
     """The sources of the quotations in the longest opening that is mostly quotation, by index."""
     sources = [earlier.source_of(moments[index].text) for index in spoken]
     lengths = np.array([len(moments[index].text.split()) for index in spoken])
-    evidence = np.cumsum(np.where([s is not None for s in sources], 1, -NEW_WORD_COST) * lengths)
+    said = [moments[index] for index in spoken]
+    pauses = np.array([_pause_ms(a, b) for a, b in zip(said[:1] + said, said, strict=False)])
+    evidence = np.cumsum(
+        np.where([source is not None for source in sources], 1, -NEW_WORD_COST) * lengths
+        - SILENCE_COST * np.maximum(pauses - LONG_PAUSE_MS, 0) / 1000
+    )
     if evidence.max(initial=0) < MIN_EVIDENCE:
         return {}
     last = int(evidence.argmax())
@@ -189,4 +197,8 @@ def _next_break(moments: Sequence[Moment], after: int, reach: int) -> int | None
 
 
 def _is_break(before: Moment, moment: Moment) -> bool:
-    return moment.scene != before.scene or (moment.start_ms or 0) - (before.end_ms or 0) > PAUSE_MS
+    return moment.scene != before.scene or _pause_ms(before, moment) > PAUSE_MS
+
+
+def _pause_ms(before: Moment, moment: Moment) -> int:
+    return (moment.start_ms or 0) - (before.end_ms or 0)

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from narrspark.recap.budget import running_ms
 from narrspark.recap.learned.lines import Array, Lines
-from narrspark.recap.wording import is_scrap
+from narrspark.recap.wording import is_scrap, terms
 from narrspark.text.tokens import stem
 
 MAX_LINES = 5
 MAX_MS, MAX_WORDS = 15_000, 38
 # A clip under this many words, or this long, says little.
-FULL_WORDS, FULL_MS = 18, 2500
+FULL_WORDS, FULL_MS = 16, 2500
 # A line may be parted from the next by a pause of this many seconds, or so many described words.
 MAX_PAUSE, MAX_DESCRIBED = 3.5, 12
 WORDING_WEIGHT, MAX_WORDING = 0.35, 2.0
@@ -30,8 +30,19 @@ _OPENINGS = (
         re.compile(r"\W*(?:yes|yeah|yep|no|nope|sure|right|of course|exactly|fine)\s*[,.!?]", re.I),
         0.4,
     ),
-    (re.compile(r"\W*(?:because|'?cause|which|or|then|until|unless|not|except)\b", re.I), 0.3),
-    (re.compile(r"\W*(?:and|but|besides|anyway|plus|also|otherwise|instead)\b", re.I), 0.45),
+    (
+        re.compile(
+            r"\W*(?:because|'?cause|which|or|then|until|till|unless|not|except|of(?! course))\b",
+            re.I,
+        ),
+        0.3,
+    ),
+    (
+        re.compile(
+            r"\W*(?:and|but|besides|anyway|plus|also|otherwise|instead|therefore|after all)\b", re.I
+        ),
+        0.45,
+    ),
     (re.compile(r"\W*(?:so|well|i mean|like)\b", re.I), 0.75),
     (re.compile(rf"\W*(?:{_FILLER}\W+)*(?:it|that|they|those)\b", re.I), 0.55),
     (re.compile(r"[.…-]|[a-z]"), 0.3),
@@ -39,7 +50,7 @@ _OPENINGS = (
     (re.compile(r"\S+(?: \S+){0,2}\?$|What (?:do you mean|are you talking)"), 0.45),
 )
 _LOOSE_OBJECT = re.compile(
-    r"\b(?:it|that|this|there|one|too|either)\s*[.?!,]|\b(?:do|did) (?:it|that)\b"
+    r"\b(?:it|that|this|there|one|too|either)\s*[.?!,]|\b(?:do|did) (?:it|that)\b", re.I
 )
 _STUMBLE = re.compile(r"\b(?:uh+|um+|er|hmm+)\b|\.\.|…|--|\b(\w+)[-, ]+\1\b|[♪#*_<>{}\[\]]", re.I)
 _SMALL_TALK = re.compile(
@@ -117,11 +128,11 @@ def _quality(own: list[_Line], centre: _Line) -> float:
     return quality * person * math.exp(WORDING_WEIGHT * typical) * (LONE if len(own) == 1 else 1)
 
 
-def _fullness(words: int, ms: int, terms: int) -> float:
+def _fullness(words: int, ms: int, told: int) -> float:
     """Near 1 for a clip that has the time to say something, and does."""
     enough = min(words / FULL_WORDS, 1) ** 0.7 * min((ms + 100) / FULL_MS, 1)
     brief = min(MAX_WORDS / words, MAX_MS / (ms + 1), 1) ** 3
-    return float(enough * brief * min((terms + 1) / 6, 1) * (100 + min(words, 26)) / 120)
+    return float(enough * brief * min((told + 1) / 6, 1) * (100 + min(words, 26)) / 120)
 
 
 def _exchange(lines: Lines, centre: int) -> range:
@@ -181,7 +192,7 @@ def _is_answer(lines: Lines, row: int) -> bool:
 @lru_cache(maxsize=1 << 12)
 def _within(text: str) -> float:
     """Stumbles and small talk take up time."""
-    small_talk = 0.7 if _SMALL_TALK.search(text) else 0.9 if is_scrap(text) else 1
+    small_talk = 0.7 if _SMALL_TALK.search(text) else 1 if terms(text) else 0.88
     return float(0.8 ** len(_STUMBLE.findall(text)) * small_talk)
 
 

@@ -57,7 +57,10 @@ class Pool(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Passages:
-    """What one recap chooses from. `ahead` holds the features that need the coming episode."""
+    """What one recap chooses from. `ahead` holds the features that need the coming episode.
+
+    A ritual's source is None.
+    """
 
     sources: Array
     centres: Array
@@ -164,7 +167,8 @@ class History:
         """The passages for the recap of `episode_id`, whose lines are `coming` if it may look."""
         if self._pool is None:
             return None
-        pool, tallies, ahead = self._pool, self._tallies, {}
+        pool, tallies = self._pool, self._tallies
+        ahead: dict[str, Array] = {}
         promise = self._promise(pool) - 40 * np.isin(pool.key, self._rituals)
         if coming:
             pool, ahead = self._ties(pool, promise, coming)
@@ -186,7 +190,8 @@ class History:
             "finale": one * np.append(seasons[1:] != seasons[:-1], False)[pool.episode],
             "pilot": one * (pool.episode == 0),
         }
-        sources = np.where(np.isin(pool.key, self._rituals), None, pool.source)
+        sources = pool.source.copy()
+        sources[np.isin(pool.key, self._rituals)] = None
         return Passages(sources, pool.centre, age > 1, tallies.names(), blind, ahead)
 
     def _ties(self, pool: Pool, promise: Array, lines: Lines) -> tuple[Pool, dict[str, Array]]:

@@ -113,7 +113,7 @@ class Lines:
             "first_minutes": np.exp(-gone / 0.05),
             "wording": relative(wording[centres]),
         }
-        by_line = {
+        by_line: dict[str, Any] = {
             "odds": np.exp(np.minimum(wording, 4)),
             "wording": wording - np.log(self.lengths),
             "silence": np.log1p(self.pauses[1:]),
