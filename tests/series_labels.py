@@ -74,7 +74,11 @@ class LabelledSeries:
     @cached_property
     def texts(self):
         quoted = {quote.episode for recap in self.gold for quote in recap.quotes}
-        return {episode_id: WordIndex(str(self.paths[episode_id])) for episode_id in quoted}
+        return {
+            e.episode_id: WordIndex(next(f.path for k, f in s.files.items() if k not in e.unused))
+            for s, e in zip(self.sources, self.episodes, strict=True)
+            if e.episode_id in quoted
+        }
 
     def blanked(self, scratch):
         """A copy in which the labelled lines of each episode's own recap are blank."""
