@@ -59,7 +59,12 @@ class Budget:
             columns.append([1 / self.clips] * len(clips))
         return np.array(columns, dtype=np.float64).T
 
+    def fair_shares(self, sentences: int = 1) -> NDArray[np.float64]:
+        """The part of each limit that a clip of so many fair sentences would use."""
+        fair = Moment(1, 0, "dialogue", None, "word " * FAIR_WORDS)
+        return np.asarray(self.clip_shares([[fair] * sentences])[0])
+
     @property
     def least_cost(self) -> float:
-        """The share of a fair sentence. Gain for a lower cost than this would reward scraps."""
-        return float(self.shares([Moment(1, 0, "dialogue", None, "word " * FAIR_WORDS)]).max())
+        """Gain for a lower cost than this would reward scraps."""
+        return float(self.fair_shares().max())

@@ -23,7 +23,7 @@ MIN_QUOTED_SHARE = 0.4
 # Recaps are looked for in this many spoken sentences.
 HEAD_SENTENCES = 100
 # A quoted word counts 1 for a recap, and a new word counts this much against one.
-NEW_WORD_COST = 0.3
+NEW_WORD_COST = 0.35
 # So does each second of a silence beyond LONG_PAUSE_MS: a montage hurries.
 SILENCE_COST, LONG_PAUSE_MS = 0.7, 8000
 MIN_EVIDENCE = 8

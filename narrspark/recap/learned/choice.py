@@ -13,7 +13,7 @@ from narrspark.recap.wording import line_key, terms
 WHOLLY_COVERED, UNCOVERED = 60, 140
 # What is left of a covered clip's worth, so that a long recap of a short story can still fill up.
 COVERED_SHARE = 0.02
-# Worth is set against cost to this power. At 1, short clips would crowd out whole exchanges.
+# Worth is set against cost to this power. No clip counts as cheaper than an exchange.
 COST_EXPONENT = 0.6
 # A clip that is this like a chosen one, in its terms, makes the same point.
 SAME_POINT = 0.7
@@ -28,7 +28,7 @@ def choose(shortlist: Sequence[Clip], budget: Budget, *, chosen: Sequence[Clip] 
     if not clips:
         return []
     shares = budget.clip_shares([clip.moments for clip in clips])
-    costs = np.maximum(shares.max(axis=1), budget.least_cost) ** COST_EXPONENT
+    costs = np.maximum(shares.max(axis=1), budget.fair_shares(2).max()) ** COST_EXPONENT
     worth, position, place, closing = np.array(
         [(clip.worth, clip.position, clip.place, clip.closing) for clip in clips]
     ).T
@@ -37,9 +37,12 @@ def choose(shortlist: Sequence[Clip], budget: Budget, *, chosen: Sequence[Clip] 
     latest = position == position.max()
     wanted = {0: latest * closing, 1: latest}
     value, spent = worth / costs, np.zeros(shares.shape[1])
+    fair = budget.fair_shares()
     rows: list[int] = []
     while True:
         value[(spent + shares).max(axis=1) > FULL] = 0
+        if len(rows) > 2 and (spent + fair).max() > FULL:
+            value[:] = 0  # what still fits says too little
         preferred = value * wanted.get(len(rows), 1)
         if len(rows) < len(chosen):
             row = len(rows)

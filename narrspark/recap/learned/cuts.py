@@ -19,7 +19,7 @@ FULL_WORDS, FULL_MS = 16, 2500
 MAX_PAUSE, MAX_DESCRIBED = 3.5, 12
 WORDING_WEIGHT, MAX_WORDING = 0.35, 2.0
 # A sentence alone is worth this share of an exchange.
-LONE = 0.85
+LONE = 0.75
 
 _FILLER = (
     r"(?:oh|uh+|um+|ah|er|hmm+|hey|well|look|listen|okay|ok|all right|now|see|you know|i mean)"
@@ -165,10 +165,8 @@ def _start(lines: Lines, first: int) -> float:
     if not _runs_on(lines, first - 1):
         return quality * 1.1
     before = lines.moments[first - 1]
-    if _is_answer(lines, first):
+    if _is_answer(lines, first) or (lines.is_punctuated and not _FINISHED.search(before.text)):
         quality *= 0.45
-    elif lines.is_punctuated and not _FINISHED.search(before.text):
-        quality *= 0.6
     # Two sentences of one subtitle have no time between them at which to cut.
     return quality * (0.85 if (moment.start_ms or 0) < (before.end_ms or 0) else 1)
 

@@ -20,7 +20,7 @@ PASSAGES_PER_CLIP, SHORTLIST = 7, (70, 400)
 MAIN_PASSAGES, LAST_PASSAGES = 15, 3
 CLOSING_WORDS = 40
 # How much a clean cut counts against a likely passage.
-QUALITY_EXPONENT = 0.6
+QUALITY_EXPONENT = 0.9
 
 
 class Ranker:
