@@ -3,9 +3,7 @@ name: narrspark
 
 x-node: &node
   image: narrspark:cpu
-  build:
-    context: ..
-    dockerfile: docker/cpu.Dockerfile
+  pull_policy: never
   volumes:
     - data:/data
     - ${NARRSPARK_INPUT:-../narrspark/sample}:/input:ro
@@ -13,6 +11,9 @@ x-node: &node
 services:
   master:
     <<: *node
+    build: # for all three services
+      context: ..
+      dockerfile: docker/cpu.Dockerfile
     command: [master, --host, master]
     ports:
       - 127.0.0.1:8080:8080

@@ -1,20 +1,22 @@
 # From the repository's root: docker build -f docker/cpu.Dockerfile -t narrspark:cpu .
 FROM debian:bookworm-slim
 
-# torch's default build carries CUDA. For a smaller image, name an index of its CPU builds here.
-ARG PIP_EXTRA_INDEX_URL=""
 ENV PATH=/opt/narrspark/venv/bin:$PATH \
     NARRSPARK_JARS=/opt/narrspark/jars \
     NARRSPARK_MODELS=/opt/narrspark/models
 
 WORKDIR /opt/narrspark/source
 COPY docker/install-system.sh docker/
-RUN docker/install-system.sh && useradd --create-home --uid 10001 narrspark \
+RUN docker/install-system.sh tini && useradd --create-home --uid 10001 narrspark \
     && install -d -o narrspark /data
 COPY . .
-RUN PIP_NO_CACHE_DIR=1 docker/install-package.sh /opt/narrspark/venv . \
-    && docker/fetch-assets.sh s3 && rm -rf /root/.cache
+# PyPI's torch carries gigabytes of CUDA. uv knows where PyTorch keeps its CPU builds.
+RUN docker/install-package.sh /opt/narrspark/venv uv \
+    && uv pip install --python /opt/narrspark/venv --constraint constraints.txt \
+        --torch-backend cpu torch \
+    && docker/install-package.sh /opt/narrspark/venv . \
+    && narrspark fetch /opt/narrspark && rm -rf /root/.cache
 
 USER 10001
-ENTRYPOINT ["/opt/narrspark/source/docker/entrypoint.sh"]
+ENTRYPOINT ["tini", "-s", "--", "/opt/narrspark/source/docker/entrypoint.sh"]
 CMD ["narrspark", "--help"]

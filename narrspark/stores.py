@@ -1,6 +1,7 @@
 """Remote stores. pyarrow moves the data and delta-rs keeps Delta's log, each with a client of its
 own, so this module gives both the same endpoint, region and credentials."""
 
+import json
 import os
 import re
 from contextlib import suppress
@@ -65,32 +66,37 @@ def _gcs(bucket: str) -> Store:
         endpoint_override=url.netloc,
         retry_time_limit=_GCS_PATIENCE,
     )
-    options = {"google_base_url": url.geturl(), "google_skip_signature": "true"}
+    # Only such an account keeps delta-rs from asking the metadata server for a token to write with.
+    nobody = dict.fromkeys(("client_email", "private_key", "private_key_id"), "")
+    account = {**nobody, "gcs_base_url": url.geturl(), "disable_oauth": True}
+    options = {"google_service_account_key": json.dumps(account)}
     return Store(filesystem, bucket, options | _plain_http(url.geturl()))
 
 
 def _azure(host: str) -> Store:
-    """delta-rs reads these variables itself. Without them, both look for an Entra identity."""
+    """With neither key nor token, both clients look for an Entra identity."""
     parts = _AZURE_HOST.fullmatch(host)
     if parts is None:
         raise ValueError("expected abfss://CONTAINER@ACCOUNT.dfs.core.windows.net/PATH")
     container, account, domain = parts.groups()
     endpoint = _variable("AZURE_STORAGE_ENDPOINT")
-    url = urlsplit(endpoint or "https://")
-    # pyarrow puts the account before an authority that starts with a dot, and after any other.
-    is_emulator = url.path.strip("/") == account
     key = _variable("AZURE_STORAGE_ACCOUNT_KEY")
     token = None if key else _variable("AZURE_STORAGE_SAS_TOKEN")
+    url = urlsplit(endpoint or f"https://{account}.blob{domain}")
+    # pyarrow puts the account before an authority that starts with a dot, and after any other.
+    authority = url.netloc if url.path.strip("/") else url.netloc.removeprefix(account)
     filesystem = fs.AzureFileSystem(
         account,
         account_key=key,
         sas_token=token and f"?{token.removeprefix('?')}",
-        blob_storage_authority=url.netloc if is_emulator else f".blob{domain}",
-        dfs_storage_authority=url.netloc if is_emulator else f".dfs{domain}",
+        blob_storage_authority=authority,
+        dfs_storage_authority=authority.replace(".blob.", ".dfs."),
         blob_storage_scheme=url.scheme,
         dfs_storage_scheme=url.scheme,
     )
-    return Store(filesystem, container, _plain_http(endpoint))
+    given = {"endpoint": endpoint, "account_key": key, "sas_token": token}
+    options = {f"azure_storage_{name}": value for name, value in given.items() if value}
+    return Store(filesystem, container, options | _plain_http(endpoint))
 
 
 def _plain_http(endpoint: str | None) -> dict[str, str]:

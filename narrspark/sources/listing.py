@@ -98,10 +98,16 @@ class Folders:
     def _fetch(self, location: str) -> None:
         filesystem, root = locate(location)
         tree: dict[str, Folder] = defaultdict(lambda: Folder(""))
+        entries: dict[str, bool] = {}
         for info in filesystem.get_file_info(fs.FileSelector(root, recursive=True)):
             path = location + info.path.removeprefix(root.rstrip("/"))
-            is_folder = info.type == fs.FileType.Directory
-            tree[path.rpartition("/")[0]].add(info.base_name, is_folder=is_folder)
+            entries[path] = info.type == fs.FileType.Directory
+            # Google Cloud Storage lists only files, whose paths imply their folders.
+            while len(path := path.rpartition("/")[0]) > len(location):
+                entries[path] = True
+        for path, is_folder in entries.items():
+            parent, _, name = path.rpartition("/")
+            tree[parent].add(name, is_folder=is_folder)
             if is_folder:
                 tree.setdefault(path, Folder(path))
         self._remote |= {location: Folder(location), **tree}

@@ -66,6 +66,8 @@ def _parsed(location: str, content: bytes | None) -> Manifest | None:
             f"{location} has format version {values['format_version']}, but this narrspark "
             f"reads up to version {FORMAT_VERSION}; upgrade narrspark"
         )
+    if values["format_version"] > 1 and "committed" not in values:
+        raise ValueError("it does not say what was committed")
     return Manifest(**values)
 
 

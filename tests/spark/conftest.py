@@ -1,9 +1,5 @@
 import pytest
 
-from tests.conftest import ROOT, SAMPLE
-
-__all__ = ["ROOT", "SAMPLE"]
-
 
 @pytest.fixture
 def cli(spark, cli):

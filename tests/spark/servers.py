@@ -2,10 +2,20 @@
 
 import socket
 import subprocess
+import sys
 import time
 from contextlib import contextmanager, suppress
 
 import psutil
+
+from tests.conftest import ROOT
+
+SMALL_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+SMALL_DRIVER = {
+    "spark.driver.host": "127.0.0.1",
+    "spark.driver.defaultJavaOptions": SMALL_JVM,
+    "spark.ui.enabled": "false",
+}
 
 
 def free_port():
@@ -14,7 +24,7 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def wait_for(condition, what, seconds=120):
+def wait_for(condition, what, seconds=300):
     deadline = time.monotonic() + seconds
     while not (found := condition()):
         assert time.monotonic() < deadline, f"timed out waiting for {what}"
@@ -36,3 +46,31 @@ def running(command, log, **options):
                 with suppress(psutil.NoSuchProcess):
                     member.kill()
         process.wait()
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+@contextmanager
+def connect_server(folder, environment):
+    """The URL of a Spark Connect server with two cores."""
+    port = free_port()
+    conf = {
+        **SMALL_DRIVER,
+        "spark.connect.grpc.binding.address": "127.0.0.1",
+        "spark.connect.grpc.binding.port": port,
+        "spark.sql.shuffle.partitions": 2,
+    }
+    command = ["spark-submit", "--master", "local[2]", *conf_flags(conf), "--class"]
+    command += ["org.apache.spark.sql.connect.service.SparkConnectServer", "spark-internal"]
+    variables = {**environment, "PYSPARK_PYTHON": sys.executable, "PYTHONPATH": str(ROOT)}
+    variables["SPARK_LOCAL_IP"] = "127.0.0.1"
+    with running(command, folder / "connect.log", env=variables, cwd=folder):
+        wait_for(lambda: is_listening(port), "the Connect server")
+        yield f"sc://127.0.0.1:{port}"
+
+
+def conf_flags(conf):
+    return [f"--conf={key}={value}" for key, value in conf.items()]

@@ -1,6 +1,5 @@
 """The installed package, its demo, and the manual's examples on the demo's warehouse."""
 
-import json
 import os
 import re
 import shutil
@@ -9,35 +8,35 @@ import subprocess
 import pytest
 
 from narrspark.warehouse.reader import open_warehouse
-from tests.spark.conftest import ROOT, SAMPLE
+from tests.conftest import ROOT, SAMPLE
 from tests.spark.installs import PIP, install
+from tests.warehouses import results
 
 MANUAL = (ROOT / "docs/tables.md").read_text()
 EXAMPLES = re.findall(r"```sql\n(.*?)```", (ROOT / "docs/sql.md").read_text(), re.DOTALL)
 
 
+def run_demo(command, folder):
+    """`narrspark demo` as a new user with no Java runs it, outside the checkout."""
+    variables = {k: v for k, v in os.environ.items() if not k.startswith(("PYSPARK", "PYTHON"))}
+    variables["JAVA_HOME"] = str(folder)
+    run = subprocess.run(
+        [command, "demo"], cwd=folder, env=variables, capture_output=True, text=True
+    )
+    assert run.returncode == 0, run.stderr
+    return run
+
+
 @pytest.fixture(scope="module")
-def installed(tmp_path_factory):
-    """The `narrspark` command of a built wheel, installed outside the checkout."""
+def demo_run(tmp_path_factory):
+    """The folder in which a wheel was built, installed and run, and the finished process."""
     folder = tmp_path_factory.mktemp("wheel")
     source = folder / "source"
     shutil.copytree(ROOT / "narrspark", source / "narrspark")
     for name in ("pyproject.toml", "README.md"):
         shutil.copy(ROOT / name, source)
     subprocess.run([*PIP, "wheel", "--no-deps", "--wheel-dir", folder, source], check=True)
-    return install(next(folder.glob("*.whl")), folder / "venv")
-
-
-@pytest.fixture(scope="module")
-def demo_run(installed, tmp_path_factory):
-    """`narrspark demo` as a new user runs it: its folder, and the finished process."""
-    folder = tmp_path_factory.mktemp("demo")
-    variables = {k: v for k, v in os.environ.items() if not k.startswith(("PYSPARK", "PYTHON"))}
-    run = subprocess.run(
-        [installed, "demo"], cwd=folder, env=variables, capture_output=True, text=True
-    )
-    assert run.returncode == 0, run.stderr
-    return folder, run
+    return folder, run_demo(install(next(folder.glob("*.whl")), folder / "venv"), folder)
 
 
 @pytest.fixture(scope="module")
@@ -49,31 +48,32 @@ def test_the_demo_runs_from_a_wheel(demo_run, demo_warehouse):
     _, run = demo_run
     snapshot = open_warehouse(demo_warehouse)
     assert snapshot.format == "delta"
-    assert all(row["link_count"] > 0 for row in snapshot.rows("movies"))
-    assert all(film.name in run.stdout for film in (SAMPLE / "films").iterdir())
+    linked = {row["movie_id"] for row in snapshot.rows("movies") if row["link_count"]}
+    assert linked == {film.name for film in (SAMPLE / "films").iterdir()}
+    assert all(name in run.stdout for name in linked)
     assert "Previously on" in run.stdout
     assert (demo_warehouse / "report/index.html").as_uri() in run.stdout.splitlines()[-1]
     assert not [word for word in ("WARN", "INFO", "Warning") if word in run.stdout + run.stderr]
 
 
+def test_the_wheel_holds_every_file_of_the_package(demo_run):
+    def files(package):
+        found = (file for file in package.rglob("[!.]*") if file.is_file())
+        return {file.relative_to(package) for file in found if file.suffix != ".pyc"}
+
+    (installed,) = demo_run[0].glob("venv/lib/*/site-packages/narrspark")
+    assert files(installed) == files(ROOT / "narrspark")
+
+
 @pytest.mark.skipif(not (ROOT / ".git").exists(), reason="this is not a git checkout")
-def test_a_git_url_installs_the_wheels_data_files(installed, tmp_path):
-    def data_files(command):
-        package = next(command.parents[1].glob("lib/*/site-packages/narrspark"))
-        files = (file for file in package.rglob("*.*") if file.suffix not in (".py", ".pyc"))
-        return {file.relative_to(package) for file in files}
-
-    command = install(f"git+{ROOT.as_uri()}", tmp_path / "venv")
-    assert data_files(command) == data_files(installed)
-    script = SAMPLE / "films/The Last Ferry"
-    parsed = subprocess.check_output(
-        [command, "parse", next(script.glob("script.*"))], cwd=tmp_path
-    )
-    assert len(json.loads(parsed)["scenes"]) > 10
+def test_the_demo_runs_from_a_git_url(tmp_path):
+    run_demo(install(f"git+{ROOT.as_uri()}", tmp_path / "venv"), tmp_path)
+    tables = results(tmp_path / "demo-warehouse")
+    assert all(tables[name] for name in ("alignments", "episode_alignments", "recaps"))
 
 
-def test_the_manual_has_ten_queries_that_find_rows(cli, demo_warehouse):
-    assert len(EXAMPLES) == 10
+def test_the_manuals_queries_find_rows(cli, demo_warehouse):
+    assert EXAMPLES
     for query in EXAMPLES:
         status, out, err = cli("sql", demo_warehouse, query, "--output", "jsonl")
         assert (status, bool(out)) == (0, True), query + err

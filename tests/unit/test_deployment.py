@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -12,8 +13,14 @@ from pyspark.errors import PythonException
 
 from narrspark.errors import NarrsparkError, UsageError
 from narrspark.java import require_java
+from narrspark.locations import write_file
+from narrspark.spark.connect import remote_url
 from narrspark.spark.failures import explain, is_worker_crash
 from narrspark.spark.gpus import check_gpu_request
+from narrspark.spark.jars import DELTA, folder_of, with_library
+from narrspark.spark.session import libraries_for
+from narrspark.warehouse.lease import Lease
+from narrspark.warehouse.manifest import read_manifest
 
 ROOT = Path(__file__).parents[2]
 BIN = Path(sys.executable).parent
@@ -81,13 +88,13 @@ def test_an_unsupported_java_is_named(tmp_path, monkeypatch, banner, message):
         require_java()
 
 
-def test_make_stops_before_installing_if_java_is_missing(tmp_path):
-    command = ["make", "-s", "demo", f"VENV={tmp_path}/venv", f"PYTHON={sys.executable}"]
+def test_make_demo_names_a_missing_java(tmp_path):
+    (tmp_path / ".installed").touch()
+    command = ["make", "-s", "demo", f"VENV={tmp_path}", f"PYTHON={sys.executable}"]
     environment = {"PATH": os.environ["PATH"], "JAVA_HOME": str(tmp_path)}
     result = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)
     assert result.returncode != 0
     assert result.stderr.startswith("narrspark: Spark needs Java, and there is none")
-    assert not (tmp_path / "venv").exists()
 
 
 def test_executors_without_the_code_get_a_remedy():
@@ -109,3 +116,61 @@ def test_a_local_cluster_without_its_gpus_is_refused(tmp_path, monkeypatch, list
     }
     with pytest.raises(NarrsparkError, match=message):
         check_gpu_request({**conf, TASK: "1", EXECUTOR: "2"}, complete=True)
+
+
+def test_doctor_passes_without_java(cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("JAVA_HOME", str(tmp_path))
+    monkeypatch.setattr("narrspark.cli.checks.check_packages", list)
+    monkeypatch.setattr("narrspark.cli.checks.check_models", list)
+    status, out, _ = cli("doctor")
+    assert (status, out.startswith("note java")) == (0, True)
+
+
+@pytest.mark.parametrize(
+    ("query", "table_format", "needs_jars"),
+    [
+        ("SELECT 1 AS delta FROM scenes", "delta", False),
+        ("DESCRIBE HISTORY DELTA.`/wh/scenes`", "parquet", True),
+        (None, "delta", True),
+        (None, "parquet", False),
+    ],
+)
+def test_only_sql_that_may_name_delta_needs_its_jars(query, table_format, needs_jars):
+    assert libraries_for(query, table_format) == [DELTA] * needs_jars
+
+
+def test_the_users_own_jars_and_extensions_are_kept(tmp_path, monkeypatch):
+    monkeypatch.setenv("NARRSPARK_JARS", str(tmp_path))
+    jar = folder_of(DELTA) / "fetched.jar"
+    jar.parent.mkdir()
+    jar.touch()
+    conf = with_library({"spark.jars": "own.jar", "spark.sql.extensions": "Own"}, DELTA)
+    assert conf["spark.jars"] == f"own.jar,{jar.as_uri()}"
+    assert conf["spark.sql.extensions"] == f"Own,{DELTA.extension}"
+    assert with_library({"spark.jars.packages": DELTA.coordinate}, DELTA)["spark.jars"] == ""
+
+
+def test_a_master_comes_before_spark_remote(monkeypatch):
+    monkeypatch.setenv("SPARK_REMOTE", "sc://variable")
+    assert remote_url({}) == "sc://variable"
+    assert remote_url({"spark.master": "sc://flag"}) == "sc://flag"
+    assert remote_url({"spark.master": "local[2]"}) is None
+
+
+def test_a_manifest_that_does_not_say_what_was_committed_is_damaged(tmp_path):
+    write_file(f"{tmp_path}/_narrspark/manifest.json", b'{"format": "delta", "format_version": 2}')
+    with pytest.raises(NarrsparkError, match="is damaged"):
+        read_manifest(str(tmp_path))
+
+
+def test_a_lease_is_aged_by_the_stores_clock(tmp_path, monkeypatch):
+    holder = {"host": "elsewhere", "namespace": 0, "pid": 1, "started": 0}
+    other = tmp_path / "_narrspark/writers/other.json"
+    write_file(str(other), json.dumps(holder).encode())
+    now = time.time()
+    monkeypatch.setattr(time, "time", lambda: now + 3600)
+    with pytest.raises(NarrsparkError, match="another job"), Lease(str(tmp_path)):
+        pass
+    os.utime(other, (now - 200, now - 200))
+    with Lease(str(tmp_path)):
+        assert not other.exists()
