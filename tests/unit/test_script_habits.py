@@ -14,6 +14,8 @@ PLOT = "An old keeper saves a crew from the rocks.\n\nThe village thanks her too
 FRONT_MATTER = [
     f"SYNOPSIS\n\n{PLOT}",
     f"Synopsis:\n{PLOT}",
+    f"S Y N O P S I S\n\n{PLOT}",
+    f"HISTORICAL NOTE\n\n{PLOT}",
     f"*** STORY OUTLINE ***\n\n{PLOT}",
     f"AUTHOR'S NOTE\n\n{PLOT}",
     f"A Note to the Reader\n\n{PLOT}\f",
@@ -104,6 +106,15 @@ def headings(text):
 def test_bare_places_open_scenes_beside_headings(places, is_flush_left):
     text = TYPED + "".join(map(scene, places))
     assert headings(re.sub(r"(?m)^ +", "", text) if is_flush_left else text)[2:] == places
+
+
+def test_a_place_may_be_named_like_a_thing_or_a_person():
+    places = ["SIGNAL BOX", "ABOARD THE TRAWLER", "THE FREEZER", "TICKET WINDOW"]
+    assert headings(TYPED + "".join(map(scene, places)) + scene("THE BOX"))[2:] == places
+
+
+def test_a_logline_between_the_title_and_the_writer_is_not_story():
+    assert story(f"THE LAMP\n\nA keeper saves a crew.\n\nWritten by Ann Cole\n\n{TYPED}") == STORY
 
 
 def test_a_bare_place_may_have_a_number_and_no_blank_line():

@@ -13,6 +13,7 @@ LONGEST_FRONT_MATTER = 600
 _LABEL = re.compile(
     r"[\W\d_]{0,40}(?:(?:the|a|an|main|principal|major|minor|supporting|other|brief|short"
     r"|one[ -]line|story|plot|film|production|script"
+    r"|character|casting|historical|technical|general|introductory|preliminary|opening"
     r"|(?:author|writer|director)['’]?s?['’]?) ){0,3}(?:"
     r"(?P<cast>cast(?: list| (?:of|and) characters)?|(?:list of )?characters|players|roles"
     r"|character (?:list|breakdowns?|descriptions?|bios?)|dramatis person(?:ae|æ)|starring"
@@ -45,6 +46,7 @@ _ABOUT_THE_WORK = re.compile(
     r"\b(?:cast|parts|roles?|characters?|actors?|played|script|screenplay|film|movie|story)\b"
 )
 _SENTENCE = re.compile(r"\b[a-z]{2,} \S+[.!?](?: |\Z)")
+_SPACED = re.compile(r"(?:\S +){3,}\S\Z")
 _LONGEST_ROLE = 30
 _TELLING_LENGTH = 200
 
@@ -59,7 +61,13 @@ class Row(NamedTuple):
 
 def is_label(text: str) -> bool:
     """Whether the text names a section of front matter, such as CAST or `Logline: ...`."""
-    return _LABEL.match(text[:_TELLING_LENGTH]) is not None
+    return _LABEL.match(_closed_up(text)) is not None
+
+
+def _closed_up(text: str) -> str:
+    """The start of the text, with a label typed as `C A S T` in one word."""
+    text = text[:_TELLING_LENGTH]
+    return " ".join(re.sub(r"(?<=\S) (?=\S)", "", text).split()) if _SPACED.match(text) else text
 
 
 def find_front_matter(rows: Iterable[Row]) -> range:
@@ -68,7 +76,7 @@ def find_front_matter(rows: Iterable[Row]) -> range:
     for row in rows:
         if heading := recognise(row.text, Form.TIMED):
             break
-        front.append(row._replace(text=row.text[:_TELLING_LENGTH]))
+        front.append(row._replace(text=_closed_up(row.text)))
     first = _first_section(front)
     if first is None:
         return range(0)

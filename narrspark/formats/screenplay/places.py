@@ -3,36 +3,46 @@
 import re
 
 _PLACES = """
-    abbey academy agency airport aisle alcove alley altar annex apartment aquarium arcade archive
-    area arena armory armoury asylum atrium attic auditorium avenue backstage bakery balcony bank
-    bar barge barn barracks base basement bay bazaar beach belfry bistro bleachers block bluff
-    boardwalk boat bog booth boulevard boutique brewery bridge brig brothel building bungalow bunker
-    bureau bus cab cabin cafe café cafeteria camp campsite campus canal canteen canyon car caravan
-    carnival carriage casino castle catacomb cathedral catwalk causeway cave cavern cell cellar
-    cemetery center centre chalet chamber chapel chateau church cinema circus city clearing cliff
-    clinic cloister closet club coast cockpit college compartment compound concourse condo
-    conservatory consulate convent corner corridor cottage court cove crater creek crossing
-    crossroads crypt cubicle dairy dam deck deli den department depot desert diner disco district
-    ditch dock dojo dorm dormitory downstairs downtown dump dune dungeon elevator embankment embassy
-    entrance estate exterior factory farm ferry floor ford forest forge fort fortress foundry foyer
-    gallery galley garage garden gazebo ghetto glacier glade gorge grocery grotto grove gully gym
-    gymnasium hall hangar harbor harbour headquarters heath hideout hill home hospital hostel hotel
-    hq hut infirmary inn interior intersection island jail jetty junction jungle kiosk kitchen lab
-    laboratory lagoon lair lake landing lane larder laundromat laundry lavatory lawn ledge library
-    lift limo limousine lobby lodge loft lot lounge mall manor mansion marina market marsh meadow
-    mess mezzanine mill mine monastery moor morgue mortuary mosque motel mountain museum
-    neighborhood neighbourhood nightclub nursery oasis observatory ocean office orchard orphanage
-    outpost outskirts overpass paddock palace pantry park parlor parlour pass passage pasture path
-    patio pavilion peak penitentiary pharmacy pier pit plain plant plantation plateau platform plaza
-    pond pool porch port prairie precinct prison promenade pub quad quarry quarters quay ramp ranch
-    range ravine reception rectory refectory refinery reservoir residence resort restaurant ridge
-    rink river road roof ruins sacristy salon saloon sanctuary sauna sawmill school scullery sea
-    sewer shack shaft shed shelter ship shore shrine sidewalk silo site slope slum smithy spa square
-    stable stadium stage staircase stairs stairwell stall station steps stop store stream street
-    studio study suburb suite summit supermarket surgery swamp synagogue tarmac tavern taxi temple
-    tenement tent terminal terrace theater theatre toilet tomb tower town trail trailer train tram
-    trench truck tunnel underpass underwater university upstairs valley van vault veranda verandah
-    vestibule vestry viaduct vicarage villa village ward wasteland waterfall waterfront wharf wing
+    abattoir abbey academy agency airlock airport aisle alcove alley allotment altar amphitheater
+    anchorage annex apartment aquarium arcade archive area arena armory armoury asylum atrium attic
+    auditorium avenue aviary backstage bakery balcony bandstand bank bar barge barn barracks base
+    basement basin bay bazaar beach belfry berth bistro bivouac bleachers block bluff boardwalk boat
+    bog booth boulevard boutique bower brasserie brewery bridge brig brothel building bullpen
+    bungalow bunker bureau burrow bus cab cabin caboose cafe cafeteria café camp campsite campus
+    canal cannery canteen cantina canyon car caravan carnival carport carriage casino castle
+    catacomb cathedral catwalk causeway cave cavern cell cellar cemetery center centre chalet
+    chamber chancel chapel chateau checkpoint church cinema circus citadel city clearing cliff
+    clinic cloister closet club coast cockpit college colliery commissary compartment compound
+    concourse condo confessional conservatory consulate container convent coop corner corral
+    corridor cottage court cove crater creek crematorium crevasse crossing crossroads crypt cubicle
+    dairy dam deck deli dell den department depository depot desert diner disco dispensary
+    distillery district ditch dock dojo dorm dormitory downstairs downtown dugout dump dune dungeon
+    elevator embankment embassy emporium enclosure entrance escalator esplanade estate estuary
+    exterior factory farm ferry fjord floor footpath ford forest forge fort fortress foundry foyer
+    freezer freighter funicular gallery galley gangway gantry garage garden garret gazebo ghetto
+    glacier glade gondola gorge granary grocery grotto grove gully gym gymnasium hall hamlet hangar
+    harbor harbour hatchery hayloft headland headquarters heath helipad hideout hill home hospice
+    hospital hostel hotel hovel hq hut igloo infirmary inn interior intersection island islet jail
+    jetty junction jungle kennel kiosk kitchen lab laboratory lagoon lair lake landing lane larder
+    launderette laundromat laundry lavatory lawn ledge library lido lift limo limousine liner lobby
+    lockup lodge loft lot lounge mall manor mansion marina market marketplace marquee marsh
+    mausoleum meadow mess mezzanine mill mine monastery monument moor morgue mortuary mosque motel
+    mountain museum nave neighborhood neighbourhood newsstand nightclub nursery oasis observatory
+    ocean office orchard orphanage outcrop outpost outskirts overlook overpass paddock pagoda palace
+    pantry parapet park parlor parlour parsonage pass passage pasture path patio pavilion peak
+    peninsula penitentiary pharmacy piazza pier pit pizzeria plain plant plantation plateau platform
+    plaza pond pool porch port portico prairie precinct prison promenade pub pylon quad quarry
+    quarters quay racetrack ramp rampart ranch range ravine reactor reception rectory reef refectory
+    refinery reservoir residence resort restaurant ridge rink river road roof rotunda ruins sacristy
+    salon saloon sanatorium sanctuary sanitarium sauna sawmill school scullery sea seafront seminary
+    sewer shack shaft shed shelter ship shore shrine sickbay sidewalk silo site slipway slope slum
+    smithy solarium spa spillway square stable stadium stage staircase stairs stairwell stall
+    station steamer steeple steps stockade stoop stop store stream street studio study submarine
+    suburb suite summit supermarket surgery swamp synagogue tanker tannery tarmac tavern taxi temple
+    tenement tent terminal terrace theater theatre thicket toilet tomb tower town trail trailer
+    train tram trawler trench truck tugboat tundra tunnel turret underpass underwater university
+    upstairs valley van vault veranda verandah vestibule vestry viaduct vicarage villa village wagon
+    ward wasteland watchtower waterfall waterfront weir wharf wilderness windmill winery wing
     woodland woods works yacht zoo
 """
 _PLACE_ENDINGS = (
@@ -54,6 +64,12 @@ _OTHERS = """
 _PLACE_WORDS = frozenset(_PLACES.upper().split())
 _OTHER_WORDS = frozenset(_OTHERS.upper().split())
 _NAMED_PLACES = frozenset({"HOTEL", "LAKE", "MOUNT", "FORT", "CAFE", "CAFÉ", "CAMP", "ROUTE"})
+# Places whose main noun, alone, is a thing.
+_COMPOUND = re.compile(
+    r"\b(?:(?:SIGNAL|(?:TELE)?PHONE|CALL|SENTRY|PRESS|JURY|WITNESS|OPERA|COMMENTARY) BOX"
+    r"|(?:TICKET|TELLER|DRIVE-THRU) (?:WINDOW|COUNTER)|(?:SEA|WATER|RIVER|LAKE|WESTERN) FRONT"
+    r"|FIRE ESCAPE|(?:CARGO|SHIP['’]S) HOLD)\Z"
+)
 
 _ARTICLE = re.compile(r"\A(?:THE|AN?|ANOTHER) ")
 _AFTER_NOUN = re.compile(
@@ -77,6 +93,8 @@ def names_place(location: str) -> bool | None:
     words = phrase.replace("-", " ").split()
     if not 0 < len(words) <= _MOST_WORDS or _NO_NOUN_PHRASE.search(phrase):
         return False
+    if _COMPOUND.search(phrase):
+        return True
     forms = {words[-1], words[-1].removesuffix("S"), words[-1].removesuffix("ES")}
     if forms & _OTHER_WORDS or words[-1] in ("INSIDE", "OUTSIDE", "ASIDE"):
         return False

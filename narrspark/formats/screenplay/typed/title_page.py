@@ -35,6 +35,7 @@ _DRAFT = (
     r"|\brevisions?\b.*\d|\brev\. +\d"
 )
 _CREDIT = re.compile(rf"{_BYLINE}|(?i:{_ORIGIN}|{_DRAFT})")
+_WRITER = re.compile(r"(?i:(?:written |(?:an? )?(?:original )?screenplay )?by)(?::? +[A-Z]|:?$)")
 _NOTICE = re.compile(
     r"copyright|©|all rights reserved|\bwga\b|\bthis (?:script|screenplay|material)\b"
     r"|educational(?: purposes| use|$)|property of|\w@\w+\.\w|\bwww\.|https?:|\.com\b",
@@ -126,9 +127,18 @@ def _credits_end(lines: list[Line]) -> int:
             end, subtitles = index + 1, 0
         elif not _is_name_or_date(line):
             subtitles += 1
-            if is_sentence or subtitles > _MOST_SUBTITLE_LINES:
+            if (is_sentence and not _is_logline(lines, index)) or subtitles > _MOST_SUBTITLE_LINES:
                 break
     return end
+
+
+def _is_logline(lines: list[Line], index: int) -> bool:
+    """Whether the line is in a lone paragraph between the title and the writer's name."""
+    starts = [i for i in range(1, len(lines)) if lines[i].gap][:2]
+    if len(starts) < 2 or not starts[0] <= index < starts[1]:
+        return False
+    is_titled = _is_name_or_date(lines[0]) and not is_shot(lines[0].text)
+    return is_titled and _WRITER.match(lines[starts[1]].text) is not None
 
 
 def _is_prose(line: Line) -> bool:
