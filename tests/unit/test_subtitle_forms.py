@@ -285,3 +285,20 @@ def test_a_long_unpunctuated_cue_is_split_and_says_so():
     assert max(len(moment.text) for moment in moments) <= 150
     assert moments[0].end_ms <= moments[1].start_ms
     assert "split" in notes.warnings[0]
+
+
+@pytest.mark.parametrize("case", [str, str.upper])
+def test_captions_cut_to_the_screens_width_are_joined(case):
+    cues = ["The river is", "rising. Fetch", "the boat.", "It has a", "hole."]
+    assert reading(srt(*map(case, cues))) == case(f"{A}|{B}|{C}")
+
+
+def test_a_stretch_without_punctuation_is_cut_at_its_cues():
+    bare = [f"row to pier {number} now" for number in range(30)]
+    assert len(read(srt(*[A, B, C] * 10, *bare))) == 60
+
+
+def test_captions_of_a_word_each_are_gathered():
+    words = "the river is rising fast tonight so go and fetch the boat"
+    expected = "The river is rising fast tonight so go|And fetch the boat"
+    assert reading(srt(*words.split(), step_ms=400)) == expected

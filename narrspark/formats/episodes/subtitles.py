@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from narrspark.formats.decoding import split_lines
 from narrspark.formats.episodes.captions.cues import Cue, read_cues
@@ -24,8 +25,14 @@ from narrspark.text.tokens import content_words
 # No sentence runs on over a longer silence, or into a further cue once it is this long.
 MAX_SILENCE_MS = 4000
 MAX_JOINED_CHARACTERS = 200
-# Where more cues than this end without punctuation, a cue's end also ends its sentence.
+# Where more cues than this end without punctuation, a cue's end also ends its sentence,
 MAX_UNPUNCTUATED_SHARE = 0.25
+# unless the text is only cut to the screen's width, and ends its sentences within so many words.
+MAX_MEAN_SENTENCE_WORDS = 25
+MAX_SENTENCE_WORDS = 100
+# Captions that come a word or two at a time are gathered to this length.
+MIN_JOINED_CHARACTERS = 30
+MAX_TRICKLE_WORDS = 2
 
 _MISSING_SPACE = re.compile(r"(?<=[a-z][.?!])(?=[A-Z][a-z' ])|(?<=[a-z],)(?=[A-Za-z])")
 _FINISHED = re.compile(r"(?:[.?!…。？！]|--)[\"'”’]*$")
@@ -109,16 +116,40 @@ def _pieces(cues: Sequence[Cue], notes: Notes) -> Iterator[_Piece]:
 
 def _speeches(pieces: Sequence[_Piece]) -> Iterator[list[_Piece]]:
     """Runs of pieces that a sentence spans."""
-    bare_ends = [piece.text[-1].isalnum() for piece in pieces if piece.ends_cue]
-    punctuated = sum(bare_ends) <= MAX_UNPUNCTUATED_SHARE * len(bare_ends)
+    punctuated = _is_punctuated(pieces)
+    trickles = sum(len(piece.text.split()) for piece in pieces) <= MAX_TRICKLE_WORDS * len(pieces)
     speech: list[_Piece] = []
     for piece in pieces:
-        if speech and _ends_before(speech, piece, punctuated=punctuated):
+        is_gathering = (
+            trickles
+            and piece.text[0].islower()
+            and sum(len(earlier.text) for earlier in speech) < MIN_JOINED_CHARACTERS
+        )
+        if speech and _ends_before(speech, piece, punctuated=punctuated or is_gathering):
             yield speech
             speech = []
         speech.append(piece)
     if speech:
         yield speech
+
+
+def _is_punctuated(pieces: Sequence[_Piece]) -> bool:
+    """Whether the file marks where its sentences end, so that a cue's bare end does not."""
+    bare_ends = [piece.text[-1].isalnum() for piece in pieces if piece.ends_cue]
+    if sum(bare_ends) <= MAX_UNPUNCTUATED_SHARE * len(bare_ends):
+        return True
+    # Some subtitlers leave out a cue's last full stop, and the next cue's capital shows it.
+    unmarked = sum(
+        before.ends_cue and before.text[-1].isalnum() and after.text.split()[0].istitle()
+        for before, after in pairwise(pieces)
+        if not after.text.isupper()
+    )
+    words = [word for piece in pieces for word in piece.text.split()]
+    stops = sum(word.endswith(".") and not word.endswith("..") for word in words)
+    ends = [index for index, word in enumerate(words, start=1) if _FINISHED.search(word)]
+    longest = max(b - a for a, b in pairwise([0, *ends, len(words)]))
+    is_often = len(words) <= MAX_MEAN_SENTENCE_WORDS * len(ends) and longest <= MAX_SENTENCE_WORDS
+    return is_often and stops > 2 * unmarked
 
 
 def _ends_before(speech: Sequence[_Piece], piece: _Piece, *, punctuated: bool) -> bool:
