@@ -129,7 +129,7 @@ def _list_series(folder: str, folders: Folders) -> SeriesSource:
                 reason = f"{number} overlaps {clash}; number the files alike"
                 refused |= dict.fromkeys(placings, reason)
                 continue
-            choice = choose(placings)
+            choice = choose(placings, folder)
             files.setdefault(number, {})[kind] = [f"{folder}/{name}" for name in choice.parts]
             reason = f"{number} already has {folder}/{choice.parts[0]}"
             refused |= dict.fromkeys(choice.rivals, reason)

@@ -1,14 +1,17 @@
 """Several files of one kind for one episode: its parts, its other languages, or a clash."""
 
+import io
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
+from narrspark.errors import InputError
 from narrspark.formats.episodes.names import Placing
 from narrspark.formats.episodes.naming.marks import part_mark
 from narrspark.sources.series_folders import SUBTITLE_SUFFIXES
+from narrspark.sources.streams import opened
 
 _ENGLISH = frozenset({"en", "eng", "english", "enus", "engb", "anglais", "ingles", "inglés"})
 _PARTIAL = frozenset({"forced", "foreign", "signs", "songs", "commentary", "sample"})
@@ -22,6 +25,10 @@ _SHORT_PART = re.compile(
     r"|[._-]([1-4])(?![^\W_]|\.\d)|.*\(([1-4])\)",
     re.IGNORECASE,
 )
+# A video's tracks, saved under their numbers. Only its size tells the forced one.
+_NUMBERED_TRACK = re.compile(
+    r"(?:(?:^|/)\d+_|track ?\d+[ ._\[]+)(?:en|eng|english)\b", re.IGNORECASE
+)
 _VERSION = re.compile(r"(?<=\d)v(\d)(?!\d)")
 
 
@@ -34,10 +41,11 @@ class Choice:
     rivals: list[str] = field(default_factory=list)
 
 
-def choose(placings: Mapping[str, Placing]) -> Choice:
-    """Of each part, the full English track."""
+def choose(placings: Mapping[str, Placing], folder: str) -> Choice:
+    """Of each part, the full English track. The paths are relative to `folder`."""
     tags = {path: _tags(path) for path in placings}
     shared = set.intersection(*tags.values())
+    numbered = list(filter(_NUMBERED_TRACK.search, placings))
 
     def rank(path: str) -> tuple[int, ...]:
         own, version = tags[path] - shared, _VERSION.search(path)
@@ -48,6 +56,7 @@ def choose(placings: Mapping[str, Placing]) -> Choice:
             not own & _ENGLISH,
             any(other != path and _extends(path, other) for other in placings),
             bool(own & _FOR_THE_DEAF),
+            -_size(f"{folder}/{path}") if len(numbered) > 1 and path in numbered else 0,
             -int(version[1]) if version else -1,
             (*SUBTITLE_SUFFIXES, suffix).index(suffix),
         )
@@ -69,6 +78,15 @@ def choose(placings: Mapping[str, Placing]) -> Choice:
 def is_partial(path: str) -> bool:
     """Whether the name ends in a tag such as `.forced`."""
     return any(suffix[1:].lower() in _PARTIAL for suffix in PurePosixPath(path).suffixes[-3:])
+
+
+def _size(path: str) -> int:
+    """0 for a file that cannot be opened, which reading it will report."""
+    try:
+        with opened(path) as stream:
+            return stream.seek(0, io.SEEK_END)
+    except InputError:
+        return 0
 
 
 def _tags(path: str) -> set[str]:

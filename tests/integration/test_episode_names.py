@@ -34,6 +34,15 @@ S02E03E04 2x03 & 2x04 Ebb
 S02E05E06 2x05x06
 S02E07 2x07-9 Lives
 
+S01E03 Episode 3 - E4 Pawn
+S01E05 Episode 5 - Flight S7
+S01E06 Episode 6 - Open Season 2
+S01E07 Episode 7 - Ebb
+
+S01E03 S01E03 - E4 Pawn
+S01E04 S01E04 - Ebb
+S01E05E06 S01E05 - E06 Flood
+
 S01E01E02 Episodes 1 & 2
 S01E03 Episode 3
 
@@ -259,6 +268,21 @@ def test_the_series_folder_tells_its_title_and_season(title, name, episode_id):
     assert str(place_files([name], title)[name].number) == episode_id
 
 
+@pytest.mark.parametrize(
+    ("title", "names", "expected"),
+    [
+        ("subs", "Pier.19.05 Pier.19.06", "S01E05 S01E06"),
+        ("pier", "Pier.19.05 Pier.19.06", "S19E05 S19E06"),
+        ("Season 19", "Pier.19.05 Pier.19.06", "S19E05 S19E06"),
+        ("subs", "Pier.19.05 Pier.20.01", "S19E05 S20E01"),
+        ("subs", "Pier.02.05 Pier.02.06", "S02E05 S02E06"),
+    ],
+)
+def test_a_high_number_that_never_varies_is_the_titles(title, names, expected):
+    placings = place_files([f"{name}.srt" for name in names.split()], title)
+    assert [str(placing.number) for placing in placings.values()] == expected.split()
+
+
 def test_plain_names_do_not_load_guessit():
     names = ["a/S01E02.srt", "a/notes.txt", "b/1x02 - 3 Boats.srt", "c/01 Ebb.srt", "b/Ep 3.srt"]
     code = (
@@ -295,6 +319,14 @@ def test_the_full_english_track_is_chosen(tmp_path, names):
     ((_, ref),) = series.episodes[0].refs()
     assert ref.path.endswith(f"subtitles/{names[0]}")
     assert (len(series.passed_over), series.rejections) == (len(names) - 1, ())
+
+
+def test_of_a_videos_numbered_english_tracks_the_longest_is_read(tmp_path):
+    tracks = {"2_English.srt": srt("Pier office."), "3_English.srt": srt("Row.", "I am rowing.")}
+    texts = {f"subtitles/S01E03/{name}": text for name, text in tracks.items()}
+    series = list_series(str(write_series(tmp_path, texts)))
+    assert series.episodes[0].files["subtitles"].path.endswith("3_English.srt")
+    assert (len(series.passed_over), series.rejections) == (1, ())
 
 
 def test_a_forced_track_alone_is_read_with_a_warning(tmp_path):

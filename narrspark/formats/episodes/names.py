@@ -65,8 +65,9 @@ def place_files(
     """For each relative path, its episode or why it has none. `title` names the series' folder."""
     folders: dict[str, list[_Name]] = defaultdict(list)
     seasons = marks.folder_seasons({part for path in paths for part in path.split("/")[:-1]})
+    numbered = marks.numbered_title(paths, title)
     for path in paths:
-        folder, name = _name(path, title, seasons)
+        folder, name = _name(path, numbered or title, seasons)
         folders[folder].append(name)
     unmarked = [n.stem for names in folders.values() for n in names if not _is_marked(n.text)]
     dates = air_dates(unmarked)
@@ -222,7 +223,10 @@ def _season(name: _Name, episode_at: int, *, usually_named: bool) -> int | None:
     """A season behind the episode may be part of a title, unless it is set apart or usual."""
     if found := marks.season_mark(name.text):
         season, mark = found
-        is_set_apart = not re.match(r"[ ._-]*[^\W_]{3}", name.text[mark.end() :])
+        is_set_apart = not (
+            re.match(r"[ ._-]*[^\W_]{3}", name.text[mark.end() :])
+            or re.search(r"[^\W\d_]{3} \Z", name.text[: mark.start()])
+        )
         if (
             mark.start() < episode_at
             or usually_named
@@ -252,6 +256,9 @@ def _placing(name: _Name, match: re.Match[str], season: int, *, packed: bool = F
     if tail := re.search(r"([a-z]?)\D?(\d+)$", match["tail"], re.IGNORECASE):
         # In "S01E03-5 Below Zero" the 5 is not written as the episode is.
         is_alike = tail[1] or len(tail[2]) >= len(match["episode"])
+        # Nor is the E4 in "Episode 3 - E4 Pawn".
+        if re.match(r"(?i)ep", match[0]) and re.fullmatch(r"(?i) - e\d+", match["tail"]):
+            is_alike = False
         listed = len(re.findall(r"\d+", match["tail"]))
         if is_alike and 0 < int(tail[2]) - first <= max(MAX_SPAN, listed):
             last = int(tail[2])
@@ -260,7 +267,7 @@ def _placing(name: _Name, match: re.Match[str], season: int, *, packed: bool = F
     if packed:
         season, first, last = first // 100, first % 100, last % 100
     half = bool(match["half"]) and not match["tail"]
-    is_unsure = half or (last > first and re.fullmatch(r"-\d+", match["tail"]))
+    is_unsure = half or (last > first and re.fullmatch(r"-\d+| - [Ee]\d+", match["tail"]))
     rest = name.stem[match.start("tail") if is_unsure else end :]
     return Placing(EpisodeNumber(season, first, max(first, last), half), rest)
 
@@ -279,7 +286,7 @@ def _without_false_spans(placed: _Reading) -> _Reading:
         else:
             later = range(number.first + 1, number.last + 1)
             has_own = any(EpisodeNumber(number.season, own, own) in numbers for own in later)
-            is_false = has_own and re.match(r"-\d", placing.rest)
+            is_false = has_own and re.match(r"-\d| - [Ee]\d", placing.rest)
         if is_false:
             placed[path] = replace(placing, number=single)
     return placed

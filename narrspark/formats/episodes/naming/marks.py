@@ -6,6 +6,9 @@ from collections.abc import Collection
 
 from narrspark.formats.episodes.naming.dates import DATE
 
+# More shows have a higher number than this in their title than have so many seasons.
+MAX_LIKELY_SEASON = 12
+
 _CARDINALS = """one two three four five six seven eight nine ten eleven twelve thirteen fourteen
     fifteen sixteen seventeen eighteen nineteen twenty"""
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
@@ -72,6 +75,7 @@ _NOISE = re.compile(
     r"|(?<![^\W_])(?:19[3-9]\d|20[0-3]\d)(?![^\W_])",
     re.IGNORECASE,
 )
+_NUMBERED_TITLE = re.compile(r"(?P<words>\D*[^\W\d_])([._])(?P<number>\d\d)\2\d\d(?!\d)")
 _PART = re.compile(
     rf"{_START}(?:part(?:e|ie)?|pt|teil|deel|cd|dis[ck]|часть){_GAP}(\d(?!\d)|0\d|{_SPELLED}|[a-d]\b)"
     r"(?: ?of ?\d)?|(?<!\d)(\d) ?of ?[2-4](?!\d)",
@@ -103,6 +107,18 @@ def folder_seasons(names: Collection[str]) -> dict[str, int]:
     seasons = {m[0]: int(m[2]) for m in counted if m[0].isdigit() or wordings[m[1], m[3]] > 1}
     seasons |= {name: 0 for name in names if _SPECIALS.fullmatch(name)}
     return seasons | {name: found[0] for name in names if (found := season_mark(name))}
+
+
+def numbered_title(paths: Collection[str], folder: str) -> str | None:
+    """The title in `Pier.19.05` and `Pier.19.06`, unless a folder shows that 19 is a season."""
+    starts = [_NUMBERED_TITLE.match(path.rpartition("/")[2]) for path in paths]
+    titles = {(start["words"], int(start["number"])) if start else None for start in starts}
+    if len(titles) != 1 or (title := titles.pop()) is None:
+        return None
+    words, number = title
+    is_named = re.findall(r"[^\W_]+", words.lower()) == re.findall(r"[^\W_]+", folder.lower())
+    is_season = is_named or any(season_mark(f"{folder}/{path}") for path in paths)
+    return f"{words} {number}" if number > MAX_LIKELY_SEASON and not is_season else None
 
 
 def without_noise(name: str) -> str:
