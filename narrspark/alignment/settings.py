@@ -54,7 +54,7 @@ class AlignSettings(ReadingSettings):
     encoder: EncoderSettings = EncoderSettings()
     careful: bool = False
     llm: LlmSettings = LlmSettings()
-    embed_share: float = Field(default=0.15, gt=0, le=1)
+    embed_share: float = Field(default=1.0, gt=0, le=1)
     model: str | None = Field(default=None, min_length=1)
 
     @model_validator(mode="after")
@@ -90,6 +90,6 @@ PRESETS = {
     "paper": AlignSettings(method="paper"),
     "fast": AlignSettings(embeddings=False),
     "default": AlignSettings(),
-    "accurate": AlignSettings(reranker="cross-encoder/ms-marco-MiniLM-L6-v2", embed_share=1),
+    "accurate": AlignSettings(reranker="cross-encoder/ms-marco-MiniLM-L6-v2"),
     "careful": AlignSettings(careful=True),
 }

@@ -132,7 +132,7 @@ def _meaning(story: Story, units: Units) -> Signals:
     own = standardised(cosines(_centred(story.vectors), asked))
     beside = np.pad(nearby, ((0, 0), (1, 1)))
     return {
-        "passage_meaning": own,
+        "passage_meaning": standardised(cosines(story.vectors, units.vectors)),
         "scene_meaning": group_max(own, story.scenes, story.shape[0])[story.scenes],
         "nearby_meaning": nearby,
         "context_meaning": beside[:, :-2] + beside[:, 2:],

@@ -123,7 +123,7 @@ def _span_label(row: Any) -> SpanLabel:
     for first, last in spans:
         if not 1 <= first <= last:
             raise ValueError(f"[{first}, {last}] is no span: lines start at 1, and run forward")
-    return SpanLabel(str(row["sentence"]), spans)
+    return SpanLabel(row["sentence"].strip(), spans)
 
 
 def _alignarr(content: Any) -> Gold:

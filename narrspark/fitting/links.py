@@ -4,7 +4,7 @@ A run fits the part that its settings add last: the opinion of a published metho
 of a reranker, or else the soft method itself. The other parts stay as they are.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -24,6 +24,7 @@ from narrspark.fitting.link_weights import Rows, fit_logistic, fit_soft
 
 FOLDS = 10
 TRUSTED = 0.8
+_MAX_REPEATS = 4
 # The present model holds a fit back about as hard as ten labelled films would pull it, so a few
 # labels move it a little and many move it far. Afresh, an opinion's few weights need the least.
 _PULL, _PULL_AFRESH, _PULL_OPINION = 150.0, 10.0, 0.3
@@ -62,7 +63,7 @@ def fit(
         return replace(start, opinions=start.opinions | {name: opinion})
     soft = dict(start.soft)
     for kind in sorted({story.scores.film.kind for story in stories}, reverse=True):
-        own = [one for story in stories if story.scores.film.kind == kind for one in story.examples]
+        own = _balanced([story for story in stories if story.scores.film.kind == kind])
         if afresh:
             # Episodes start from films, lest they learn no more than one show's habits.
             films = soft["film"][settings.variant] if kind == "episode" else None
@@ -140,6 +141,13 @@ def improves(
         for fits in (before, after)
     )
     return new >= old
+
+
+def _balanced(stories: Sequence[Scored]) -> list[Example]:
+    """The examples, repeated so that a small set of labels is not drowned by a large one."""
+    sizes = Counter(story.labelled.source for story in stories if story.labelled.gold)
+    repeats = {name: min(round(max(sizes.values()) / n), _MAX_REPEATS) for name, n in sizes.items()}
+    return [one for s in stories for one in s.examples * repeats.get(s.labelled.source, 1)]
 
 
 def _opinion(settings: AlignSettings) -> str | None:

@@ -175,12 +175,13 @@ def test_a_film_without_a_summary_is_embedded_whole_and_gets_a_note():
 def test_a_long_script_embeds_keywords_and_leaves_whole_passages_for_later():
     filler = [scene(f"Rain drums on roof {n}, and a gutter drips. " * 6) for n in range(400)]
     theft = scene("Rain drums on the roof, and a thief pockets a compass, as a gutter drips.")
-    proposal = propose(film([*filler, theft], SUMMARY), PRESETS["default"])
+    settings = override(PRESETS["default"], {"embed_share": 0.15})
+    proposal = propose(film([*filler, theft], SUMMARY), settings)
     whole = remaining_texts(proposal)
     assert [text.scene_index for text in whole] == list(range(401))
     assert {"thief", "compass"} <= set(proposal.texts[-1].text.split())
     assert sum(len(t.text) for t in proposal.texts) < sum(len(t.text) for t in whole) / 3
-    assert remaining_texts(propose(proposal.film, PRESETS["accurate"])) == []
+    assert remaining_texts(propose(proposal.film, PRESETS["default"])) == []
 
 
 def test_a_link_has_the_times_of_its_evidence():
