@@ -17,6 +17,7 @@ from narrspark.evaluation.links import Gold
 from narrspark.fitting import links
 from narrspark.fitting.link_examples import regrouped
 from narrspark.fitting.link_labels import with_readings
+from narrspark.settings import override
 
 
 def report(name, stories, settings, fits):
@@ -67,6 +68,10 @@ def soft_preset(name, labels):
     fits = links.held_out_fits(stories, settings, fitted(), afresh=True)
     report(name, stories, settings, fits)
     print(f"{'':27}planted sentences unlinked: {planted_unlinked(stories, settings, fits):.0%}")
+    if settings.embeddings and labels[0].film.kind == "film":
+        quick = override(settings, {"embed_share": 0.15})
+        keywords = [replace(s, scores=score_film(s.labelled.film, quick)) for s in stories]
+        report(f"{name}, keywords", keywords, quick, fits)
     if labels[0].film.kind == "episode":
         report(f"{name}, regrouped", [told_by_name(s, settings) for s in stories], settings, fits)
     return fits
