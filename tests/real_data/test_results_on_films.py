@@ -27,7 +27,7 @@ def test_a_third_of_a_script_is_grouped_with_it_and_other_films_are_not(gold_fil
     drafts = [
         replace(
             film,
-            movie={"movie_id": f"{film.story_id} draft"},
+            head={"movie_id": f"{film.story_id} draft"},
             scenes=film.scenes[::3],
             sentences=[{"text": f"Another summary, number {number}."}],
         )
