@@ -96,6 +96,9 @@ def _azure(host: str) -> Store:
     )
     given = {"endpoint": endpoint, "account_key": key, "sas_token": token}
     options = {f"azure_storage_{name}": value for name, value in given.items() if value}
+    if url.path.strip("/"):  # Azurite, whose listings delta-rs misreads unless it is told so
+        options["azure_storage_use_emulator"] = "true"
+        os.environ["AZURITE_BLOB_STORAGE_URL"] = f"{url.scheme}://{url.netloc}"
     return Store(filesystem, container, options | _plain_http(endpoint))
 
 

@@ -19,7 +19,7 @@ class Jobs:
 
     def assert_same_rows(self, warehouse):
         got, expected = results(warehouse), results(self.local)
-        assert all(expected[name] for name in ("alignments", "embeddings", "recaps"))
+        assert all(expected[name] for name in ("alignments", "episode_lines", "recaps"))
         assert [name for name in expected if got[name] != expected[name]] == []
 
 

@@ -91,6 +91,14 @@ class GcsHandler(gcs.RequestHandler):
     """pyarrow speaks Google's JSON API, which the emulator has. delta-rs speaks the XML API, of
     which it lacks listings, HEAD and two headers."""
 
+    one_at_a_time = threading.Lock()
+
+    def handle_one_request(self):
+        """The emulator's storage is not safe for threads, and clients hold idle connections."""
+        self.rfile.peek(1)
+        with self.one_at_a_time:
+            super().handle_one_request()
+
     def do_GET(self):
         url = urlsplit(self.path)
         if url.path != f"/{BUCKET}":

@@ -32,10 +32,11 @@ def test_an_encoders_annotations_give_that_encoders_links(spark):
     # In another order, and not of unit length.
     rows = [(*r, [annotation(len(r.text), 4 * v)]) for r, v in zip(rows, vectors, strict=True)]
     embedded = stages.with_annotations(parsed, annotated(spark, texts, rows[::-1]))
-    links = stages.film_tables(stages.align_films(embedded, settings))["alignments"].collect()
+    (aligned,) = stages.align_films(embedded, settings).select("rejection", "alignments").collect()
+    assert aligned.rejection is None
     parsed.unpersist()
     expected = narrspark.align_film(film / "script.fountain", film / "summary.txt").links
-    got = {(link.scene_index, link.sentence_index): link.confidence for link in links}
+    got = {(link.scene_index, link.sentence_index): link.confidence for link in aligned.alignments}
     assert got
     assert got == pytest.approx(
         {(link.scene_index, link.sentence_index): link.confidence for link in expected}, abs=1e-4

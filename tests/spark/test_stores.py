@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from collections import Counter
 from dataclasses import asdict
 
 import pytest
@@ -63,7 +64,7 @@ def test_spark_reads_a_bucket_with_no_connector(spark, monkeypatch):
         register_views(spark, write_warehouse(f"gs://{BUCKET}/wh", ROWS))
         texts = [row.text for row in spark.table("scenes").collect()]
     open_store.cache_clear()
-    assert sorted(texts) == sorted(row["text"] for row in ROWS["scenes"])
+    assert Counter(texts) == Counter(row.get("text") for row in ROWS["scenes"])
 
 
 def test_spark_reads_a_folder_whose_name_looks_like_a_pattern(spark, tmp_path):
