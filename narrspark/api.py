@@ -47,9 +47,9 @@ def align_film(
 ) -> Alignment:
     """Link each sentence of a plot summary to the scenes that it describes.
 
-    `preset` is "paper", "fast", "default", "accurate" or "careful". The TOML file `config` changes it, and
-    so do `settings`, such as `{"encoder.model": "all-mpnet-base-v2"}`. Raises `InputError` for a
-    file that cannot be used, and `UsageError` for bad settings.
+    `preset` is "paper", "fast", "default", "accurate" or "careful". The TOML file `config` changes
+    it, and so do `settings`, such as `{"encoder.model": "all-mpnet-base-v2"}`. Raises `InputError`
+    for a file that cannot be used, and `UsageError` for bad settings.
     """
     chosen = align_settings(preset, config=config, settings=settings)
     script, summary = FileRef(absolute(script_path)), FileRef(absolute(summary_path))

@@ -8,7 +8,7 @@ from xml.sax.saxutils import escape
 import pytest
 
 from narrspark.spark.jars import Library, fetch_jars, spark_home
-from tests.conftest import ROOT
+from tests.conftest import ROOT, SAMPLE
 from tests.spark.installs import install
 from tests.spark.servers import SMALL_DRIVER, SMALL_JVM, conf_flags, free_port, running, wait_for
 
@@ -85,6 +85,9 @@ def archive(tmp_path_factory):
     for name in ("pyproject.toml", "README.md"):
         shutil.copy(ROOT / name, folder / "source")
     install(folder / "source", folder / "venv")
+    # venv-pack takes a bare path in a .pth file for an editable install.
+    (libraries,) = folder.glob("venv/lib/*/site-packages/dependencies.pth")
+    libraries.write_text(f"import sys; sys.path.append({libraries.read_text()!r})")
     pack = [sys.executable, "-m", "venv_pack", "-p", folder / "venv", "-o", folder / "env.tar.gz"]
     subprocess.run(pack, check=True)
     shutil.rmtree(folder / "venv")
@@ -113,11 +116,17 @@ def test_the_rows_are_the_local_ones(yarn, archive, jobs, environment, tmp_path,
     variables = environment | {"HADOOP_CONF_DIR": str(yarn / "conf"), "SPARK_LOCAL_IP": "127.0.0.1"}
     (yarn / "conf").mkdir(exist_ok=True)
     shutil.copy(yarn / "yarn-site.xml", yarn / "conf")
-    for name, arguments in jobs.arguments.items():
-        command = [*submit, ROOT / f"jobs/{name}.py", *arguments, "--out", tmp_path / "wh"]
+
+    def run_job(name, arguments, warehouse):
+        command = [*submit, ROOT / f"jobs/{name}.py", *arguments, "--out", warehouse]
         run = subprocess.run(command, env=variables, cwd=tmp_path, capture_output=True, text=True)
         logs = "".join(log.read_text() for log in yarn.glob("logs/*/*/stdout"))
         assert run.returncode == 0, run.stdout + run.stderr[-5000:] + logs
-        assert f"Warehouse: {tmp_path}/wh" in (run.stdout if mode == "client" else logs)
+        assert f"Warehouse: {warehouse}" in (run.stdout if mode == "client" else logs)
+
+    for name, arguments in jobs.arguments.items():
+        run_job(name, arguments, tmp_path / "wh")
     jobs.assert_same_rows(tmp_path / "wh")
-    assert list(yarn.glob("tmp/narrspark-*/embed-*")), "containers keep models under $TMPDIR"
+    if mode == "cluster":
+        run_job("embed", [SAMPLE / "films/The Last Ferry"], tmp_path / "vectors")
+        assert list(yarn.glob("tmp/narrspark-*/embed-*")), "containers keep models under $TMPDIR"

@@ -11,8 +11,8 @@ import threading
 import numpy as np
 import pytest
 
-from narrspark.alignment.stages import decide, score_film
 from narrspark.alignment.settings import PRESETS
+from narrspark.alignment.stages import decide, score_film
 from narrspark.encoders import torch_models
 from narrspark.encoders.contextual import token_vectors
 from narrspark.encoders.devices import Device, torch_device
