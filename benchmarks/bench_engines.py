@@ -1,10 +1,11 @@
 """What each engine costs, and how a job scales, on films/corpus with Delta tables.
 
-    python -m benchmarks.bench_engines [small] [scale]
+    python -m benchmarks.bench_engines [small] [scale] [--sets N]
 
 Every figure is the wall time of whole processes. It needs Linux.
 """
 
+import argparse
 import multiprocessing
 import os
 import random
@@ -26,7 +27,6 @@ from benchmarks.gold_films import data_folder
 from narrspark.warehouse.reader import open_warehouse
 
 CORES = sorted(os.sched_getaffinity(0))[:2]
-VARIATIONS = 10
 REPEATS = 5
 NARRSPARK = ("-m", "narrspark")
 
@@ -85,12 +85,12 @@ def pool_seconds(warm_up, films, preset):
         return time.perf_counter() - started
 
 
-def write_variations(corpus, folder):
+def write_variations(corpus, folder, count):
     """Each variation loses its own random 2% of the script's lines, and a word of the summary."""
     for film in corpus:
         lines = (film / "script.txt").read_bytes().splitlines(keepends=True)
         words = (film / "summary.txt").read_bytes().split(b" ")
-        for number in range(VARIATIONS):
+        for number in range(count):
             chance = random.Random(f"{film.name} {number}")
             target = folder / str(number) / f"{film.name} {number}"
             target.mkdir(parents=True)
@@ -127,29 +127,37 @@ def bench_small(corpus, scratch):
         show(name, f"{median:.2f} s = {median / medians['import and align_film']:.2f}")
 
 
-def bench_scale(corpus, scratch):
-    sets = write_variations(corpus, scratch / "films")
+def bench_scale(corpus, scratch, size):
+    sets = write_variations(corpus, scratch / "films", size)
     in_pool = pool_seconds(corpus[:4], [*sets[1].iterdir(), *sets[2].iterdir()], "fast")
     in_pool /= 2 * len(corpus)
     show("a film in a bare pool", f"{in_pool:.3f} s")
     for engine in ("local", "spark"):
         runs = []
-        for count in (1, VARIATIONS):
+        for count in (1, size):
             warehouse = scratch / f"{engine} {count}"
             runs.append(align(sets[:count], warehouse, engine))
             stored = open_warehouse(warehouse).dataset("movies").count_rows()
             show(f"{engine}, {stored:,} films", runs[-1])
         small, large = runs
-        added = (large.seconds - small.seconds) / ((VARIATIONS - 1) * len(corpus))
+        added = (large.seconds - small.seconds) / ((size - 1) * len(corpus))
         show("  an added film", f"{added:.3f} s = {added / in_pool:.2f} of the pool's")
         show("  peak memory, large / small", f"{large.peak_mb / small.peak_mb:.2f}")
 
 
 def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", default=["small", "scale"])
+    parser.add_argument(
+        "--sets", type=int, default=10, help="of 120 films in the large run; 3 or more"
+    )
+    args = parser.parse_args()
     corpus = sorted((data_folder() / "films/corpus").iterdir())
     with tempfile.TemporaryDirectory() as scratch:
-        for name in sys.argv[1:] or ("small", "scale"):
-            {"small": bench_small, "scale": bench_scale}[name](corpus, Path(scratch))
+        if "small" in args.parts:
+            bench_small(corpus, Path(scratch))
+        if "scale" in args.parts:
+            bench_scale(corpus, Path(scratch), args.sets)
 
 
 if __name__ == "__main__":

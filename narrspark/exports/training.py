@@ -147,12 +147,13 @@ def _passage(text: str, sentence: Row, around: Span | None, options: PairOptions
 
 def _place(evidence: Evidence) -> Row:
     start, end = evidence.span or (None, None)
+    lines = [line for line in evidence.lines if line["start_line"]]  # format 1 kept no numbers
     return {
         "time_estimated": evidence.time_estimated,
         "evidence_start": start,
         "evidence_end": end,
-        "evidence_start_line": min((line["start_line"] for line in evidence.lines), default=None),
-        "evidence_end_line": max((line["end_line"] for line in evidence.lines), default=None),
+        "evidence_start_line": min((line["start_line"] for line in lines), default=None),
+        "evidence_end_line": max((line["end_line"] for line in lines), default=None),
     }
 
 

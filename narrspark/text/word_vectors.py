@@ -1,4 +1,7 @@
-"""A small table of English stems' vectors, which tells related words without loading a model."""
+"""A small table of English stems' vectors, which tells related words without loading a model.
+
+It is distilled from sentence-transformers/all-MiniLM-L6-v2, which is under the Apache License 2.0.
+"""
 
 from collections.abc import Sequence
 from functools import cache
