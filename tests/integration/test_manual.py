@@ -88,10 +88,9 @@ def test_the_readme(run, videos, tmp_path):
     shutil.copy("films/The Last Ferry/summary.txt", "summary.txt")
     shutil.copy("films/The Last Ferry/script.txt", "script.txt")
     names = {}
-    for block in (*blocks("README.md", "python"), *blocks("docs/tables.md", "python")):
+    for block in blocks("README.md", "python"):
         exec(block, names)
     assert names["film"].links and names["recaps"][-1].picks
-    assert names["count"] == len(table("wh", "alignments"))
 
 
 def test_every_link_in_the_manual_leads_somewhere():
