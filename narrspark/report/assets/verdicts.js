@@ -57,6 +57,37 @@ class Story {
 
 const stories = new Map(CATALOG.stories.map((entry) => [entry.key, new Story(entry)]));
 
+/** Edits on their way to storage.html. Leaving a page drops its messages, so the next sends them. */
+class Outbox {
+  edits = [];
+
+  constructor(key) {
+    this.key = key;
+    this.#attempt(() => (this.edits = JSON.parse(sessionStorage.getItem(key) ?? "[]")));
+  }
+
+  push(edit) {
+    this.#keep([...this.edits, edit]);
+  }
+
+  shift() {
+    this.#keep(this.edits.slice(1));
+  }
+
+  #keep(edits) {
+    this.edits = edits;
+    this.#attempt(() => sessionStorage.setItem(this.key, JSON.stringify(edits)));
+  }
+
+  #attempt(work) {
+    try {
+      work();
+    } catch {
+      // A browser that bars storage bars storage.html too, which tells the reader.
+    }
+  }
+}
+
 /**
  * A log of verdicts. A pair's last entry counts, and undoing removes it. An entry notes what the
  * warehouse said at the time, and gives way once an import has changed that.
@@ -67,16 +98,20 @@ class Verdicts extends EventTarget {
   #log = []; // { time, pair, keys, verdict, imported }, oldest first; `pair` is null if it is gone
   #latest = new Map();
   #frame = document.createElement("iframe");
+  #outbox = new Outbox(`narrspark:${CATALOG.warehouse}`);
 
   constructor() {
     super();
     this.ready = new Promise((resolve) => this.addEventListener("change", resolve, { once: true }));
     addEventListener("message", ({ source, data }) => {
       if (source !== this.#frame.contentWindow) return;
+      if (data.handled) return this.#outbox.shift();
       if (data.failure) this.dispatchEvent(new CustomEvent("failure", { detail: data.failure }));
-      else this.#load(data.entries);
+      else this.#load([...new Map([...data.entries, ...this.#outbox.edits])].filter(([, entry]) => entry));
       this.#replay();
     });
+    const inherited = [...this.#outbox.edits];
+    this.ready.then(() => inherited.forEach((edit) => this.#frame.contentWindow.postMessage(edit, "*")));
     Object.assign(this.#frame, { hidden: true, src: `${ROOT}assets/storage.html#${CATALOG.warehouse}` });
     // By then every script of the page listens.
     addEventListener("DOMContentLoaded", () => document.body.append(this.#frame));
@@ -121,7 +156,8 @@ class Verdicts extends EventTarget {
   }
 
   #store(time, entry) {
-    this.#frame.contentWindow.postMessage({ time, entry }, "*");
+    this.#outbox.push([time, entry]);
+    this.#frame.contentWindow.postMessage([time, entry], "*");
     this.#replay();
   }
 

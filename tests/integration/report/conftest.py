@@ -27,8 +27,6 @@ def visit(page):
             trouble.append(request.url)
 
     def visit(path, fragment="", viewport=WIDE):
-        for frame in page.frames[1:]:  # it stores a verdict a moment after the key, as a message
-            frame.evaluate("new Promise((done) => setTimeout(done, 200))")
         page.set_viewport_size(viewport)
         if page.url.partition("#")[0] == path.as_uri():
             page.goto("about:blank")

@@ -15,10 +15,16 @@ from tests.warehouses import write_warehouse
 RECAP = recap_href("Orchard", "E10")
 NOTE_WHAT_PLAYS = """video => {
   window.played = [];
-  video.addEventListener("timeupdate", () => {
-    if (video.paused || !video.readyState) return;
-    played.push([video.currentSrc.split("/").at(-1), video.currentTime]);
-  });
+  const note = () => {
+    if (!video.played.length) return;
+    played.push([video.currentSrc.split("/").at(-1), video.played.start(0)]);
+  };
+  // Ahead of the page's own listeners, which change the source.
+  video.addEventListener("play", function watch() {
+    note();
+    if (!video.paused) requestAnimationFrame(watch);
+  }, true);
+  video.addEventListener("timeupdate", note, true);
 }"""
 
 
@@ -74,10 +80,10 @@ def test_a_recap_plays_its_clips_in_order_and_stops(visit, tmp_path, media):
     page.get_by_role("button", name="Play the recap").click()
     page.wait_for_function("video.paused && video.currentSrc.endsWith('E2.webm') && !playing")
     played = page.evaluate("played")
-    assert list(dict.fromkeys(name for name, _ in played)) == ["E1.webm", "E2.webm"]
-    starts = {"E1.webm": 8, "E2.webm": 5}
-    assert all(0 <= time - starts[name] < 2.5 for name, time in played), played
-    assert page.evaluate("video.currentTime") >= 6
+    starts = {name: round(start) for name, start in played}
+    assert list(starts.items()) == [("E1.webm", 8), ("E2.webm", 5)]
+    # However late a busy machine stops the clip, it is well before the video's end.
+    assert 6 <= page.evaluate("video.currentTime") < 11
 
 
 def test_a_video_that_is_missing_or_cannot_be_played_is_named(visit, tmp_path, media):

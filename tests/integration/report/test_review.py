@@ -39,6 +39,17 @@ def test_the_queue_offers_the_least_certain_first_and_shares_verdicts_with_pages
     ]
 
 
+def test_a_verdict_survives_leaving_the_page_before_it_is_stored(visit, tmp_path):
+    page = visit(written_report(tmp_path, lighthouse()) / "review.html")
+    settle(page, "n")
+    page.frames[1].goto("about:blank")  # so the next verdict's message never arrives
+    settle(page, "y")
+    for _ in range(2):
+        page.reload()
+        expect(page.locator("#progress")).to_have_text("2 of 3 settled")
+        page.wait_for_function("() => sessionStorage[`narrspark:${CATALOG.warehouse}`] === '[]'")
+
+
 def test_on_a_phone_a_link_is_settled_with_one_tap_and_no_scrolling(visit, tmp_path):
     scene = "\n".join(["INT. HALL", *["They wait."] * 60, "The door opens.", *["Rain."] * 60])
     rows = film("Hall", [scene], ["Before.", "It opens.", "After."], [(0, 1, 0.5, "door opens")])
