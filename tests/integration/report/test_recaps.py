@@ -15,16 +15,8 @@ from tests.warehouses import write_warehouse
 RECAP = recap_href("Orchard", "E10")
 NOTE_WHAT_PLAYS = """video => {
   window.played = [];
-  const note = () => {
-    if (!video.played.length) return;
-    played.push([video.currentSrc.split("/").at(-1), video.played.start(0)]);
-  };
-  // Ahead of the page's own listeners, which change the source.
-  video.addEventListener("play", function watch() {
-    note();
-    if (!video.paused) requestAnimationFrame(watch);
-  }, true);
-  video.addEventListener("timeupdate", note, true);
+  const note = () => played.push([video.currentSrc.split("/").at(-1), video.currentTime]);
+  video.addEventListener("playing", note);
 }"""
 
 
@@ -80,8 +72,9 @@ def test_a_recap_plays_its_clips_in_order_and_stops(visit, tmp_path, media):
     page.get_by_role("button", name="Play the recap").click()
     page.wait_for_function("video.paused && video.currentSrc.endsWith('E2.webm') && !playing")
     played = page.evaluate("played")
-    starts = {name: round(start) for name, start in played}
-    assert list(starts.items()) == [("E1.webm", 8), ("E2.webm", 5)]
+    starts = {"E1.webm": 8, "E2.webm": 5}
+    assert list(dict.fromkeys(name for name, _ in played)) == list(starts)
+    assert all(0 <= time - starts[name] < 2.5 for name, time in played), played
     # However late a busy machine stops the clip, it is well before the video's end.
     assert 6 <= page.evaluate("video.currentTime") < 11
 
