@@ -50,6 +50,20 @@ def test_labels_name_speakers_and_silence_starts_a_scene():
     assert [(m.speaker, m.scene) for m in read(SRT)] == [(None, 0), ("Otto", 1), (None, 1)]
 
 
+@pytest.mark.parametrize(
+    ("cues", "sentences"),
+    [
+        (["From the start, Mr.\nVoss has lied."], ["From the start, Mr. Voss has lied."]),
+        (["Send for Dr.", "Okafor at once."], ["Send for Dr. Okafor at once."]),
+        (["Thanks, hon.", "Otto is late."], ["Thanks, hon.", "Otto is late."]),
+        (["It is 40 m² in all.²Sell it²today."], ["It is 40 m² in all.", "Sell it today."]),
+    ],
+)
+def test_a_line_break_neither_ends_a_name_nor_joins_two_words(cues, sentences):
+    timed = (f"{n}\n00:00:0{n},000 --> 00:00:0{n},900\n{cue}\n" for n, cue in enumerate(cues, 1))
+    assert [moment.text for moment in read("\n".join(timed))] == sentences
+
+
 def test_without_punctuation_each_cue_is_a_sentence():
     texts = ["We left at dawn", "Nobody saw us", "The road was dry"]
     assert [moment.text for moment in read(srt(*texts))] == texts

@@ -19,7 +19,7 @@ from narrspark.formats.episodes.paragraphs import Paragraph
 from narrspark.formats.episodes.scenes import with_scenes
 from narrspark.formats.limits import Limits
 from narrspark.records import Moment
-from narrspark.text.sentences import split_sentences
+from narrspark.text.sentences import is_false_stop, split_sentences
 from narrspark.text.tokens import content_words
 
 # No sentence runs on over a longer silence, or into a further cue once it is this long.
@@ -34,7 +34,10 @@ MAX_SENTENCE_WORDS = 100
 MIN_JOINED_CHARACTERS = 30
 MAX_TRICKLE_WORDS = 2
 
-_MISSING_SPACE = re.compile(r"(?<=[a-z][.?!])(?=[A-Z][a-z' ])|(?<=[a-z],)(?=[A-Za-z])")
+# Some editors write a line break as "²".
+_MISSING_SPACE = re.compile(
+    r"(?<=[a-z][.?!])(?=[A-Z][a-z' ])|(?<=[a-z],)(?=[A-Za-z])|(?<=\S)²(?=[^\W_²]|[\"'])"
+)
 _FINISHED = re.compile(r"(?:[.?!…。？！]|--)[\"'”’]*$")
 
 
@@ -156,11 +159,12 @@ def _ends_before(speech: Sequence[_Piece], piece: _Piece, *, punctuated: bool) -
     last = speech[-1]
     trails_on = last.text.endswith(("...", "…")) and not piece.text[0].isupper()
     first_word = piece.text.split()[0]
+    is_cut_name = last.text.split()[-1][0].isupper() and is_false_stop(last.text, piece.text)
     opens_sentence = first_word.istitle() and first_word != "I" and not content_words(first_word)
     return (
         piece.new_voice
         or piece.speaker not in (None, speech[0].speaker)
-        or (bool(_FINISHED.search(last.text)) and not trails_on)
+        or (bool(_FINISHED.search(last.text)) and not (trails_on or is_cut_name))
         or (last.ends_cue and last.text[-1].isalnum() and (opens_sentence or not punctuated))
         or piece.start_ms - last.end_ms > MAX_SILENCE_MS
         or sum(len(earlier.text) for earlier in speech) > MAX_JOINED_CHARACTERS
