@@ -3,7 +3,6 @@
 import json
 import os
 import subprocess
-import uuid
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
 
@@ -75,19 +74,13 @@ def await_gpus(spark: SparkSession, *, seconds: float) -> None:
     wanted = float(spark.conf.get(_EXECUTOR_AMOUNT, None) or 0)
     if not wanted:
         return
-    tag = uuid.uuid4().hex
-
-    def run_a_task() -> None:
-        spark.addTag(tag)
-        spark.range(1, numPartitions=1).collect()
-
     with ThreadPoolExecutor(1) as thread:
-        task = thread.submit(run_a_task)
+        task = thread.submit(spark.range(1, numPartitions=1).collect)
         if wait([task], seconds).done:
             task.result()
             return
         while not task.done():
-            spark.interruptTag(tag)
+            spark.interruptAll()  # A tag would only reach this thread's own operations.
             wait([task], 0.5)
     raise NarrsparkError(
         f"an executor needs {wanted:g} GPU(s), but no worker offered them within {seconds:g} "

@@ -18,7 +18,9 @@ _BATCH_ROWS, _BINARY_BATCH_ROWS = 4096, 16
 
 def frame(spark: SparkSession, schema: pa.Schema, rows: Sequence[Row]) -> DataFrame:
     """Rows from the driver, passed through Arrow so that no Python worker has to start."""
-    return spark.createDataFrame(pa.Table.from_pylist(list(rows), schema=schema))
+    table = pa.Table.from_pylist(list(rows), schema=schema)
+    # Spark Connect takes no schema from an empty table.
+    return spark.createDataFrame(table, from_arrow_schema(schema))
 
 
 def read_table(spark: SparkSession, snapshot: Snapshot, name: str) -> DataFrame:

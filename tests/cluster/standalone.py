@@ -45,7 +45,12 @@ class Cluster:
     def submit(self, *arguments, **options):
         command = self.command(*arguments, **options)
         run = subprocess.run(
-            command, env=self.environment, cwd=self.folder, capture_output=True, text=True
+            command,
+            env=self.environment,
+            cwd=self.folder,
+            capture_output=True,
+            text=True,
+            timeout=600,
         )
         return run.returncode, run.stdout  # spark-submit sends Python's stderr there too
 
