@@ -1,7 +1,8 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
-PYTEST := "$(BIN)/pytest" --numprocesses 2 --dist loadfile
+# The two workers already fill two cores.
+PYTEST := OMP_NUM_THREADS=1 "$(BIN)/pytest" --numprocesses 2 --dist loadfile --no-loadscope-reorder
 BENCHMARKS ?= $(patsubst benchmarks/bench_%.py,%,$(wildcard benchmarks/bench_*.py))
 
 # Without Python's cache of bytecode, every process that a test starts takes three times as long.
@@ -12,8 +13,9 @@ unexport PYTHONDONTWRITEBYTECODE
 demo: java $(VENV)/.installed
 	@"$(BIN)/narrspark" demo --engine spark
 
+# The longest come first, so that both workers end together.
 test: java lint
-	$(PYTEST) --durations 15 --ignore tests/cluster
+	$(PYTEST) --durations 15 $(addprefix tests/,jobs spark integration real_data unit)
 
 test-unit: $(VENV)/.installed-dev
 	$(PYTEST) tests/unit

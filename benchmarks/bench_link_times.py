@@ -1,13 +1,15 @@
-"""Whether Buffy's confident links keep their time when the transcripts are taken away."""
+"""Whether Buffy's confident links keep their time when the transcripts are taken away.
+
+It takes only the episodes that the shipped model was not fitted on.
+"""
 
 import argparse
-from dataclasses import replace
+import json
 
-from benchmarks.gold_films import align, data_folder
+from benchmarks.gold_films import SYNOPSES, align, buffy, data_folder
 from narrspark.alignment.settings import PRESETS
 from narrspark.fitting.links import TRUSTED
 from narrspark.formats.episodes.scenes import as_film
-from narrspark.sources.series import list_series
 from narrspark.sources.series_episodes import load_episode
 
 TOLERANCE_MS = 30_000
@@ -33,18 +35,11 @@ def kept(links, others):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--every", type=int, default=1, help="take only every nth episode")
     parser.add_argument("--preset", choices=PRESETS, default="default")
     args = parser.parse_args()
-    episodes = list_series(str(data_folder() / "series/buffy")).episodes
-    complete = [e for e in episodes if {"transcript", "subtitles", "synopsis"} <= e.files.keys()]
-    forward, backward = [], []
-    for source in complete[:: args.every]:
-        files = {kind: file for kind, file in source.files.items() if kind != "transcript"}
-        full, bare = (
-            timed_links(each, PRESETS[args.preset])
-            for each in (source, replace(source, files=files))
-        )
+    fitted_on, forward, backward = json.loads(SYNOPSES.read_text()), [], []
+    for pair in (pair for pair in buffy(data_folder()) if pair[0].episode_id not in fitted_on):
+        full, bare = (timed_links(source, PRESETS[args.preset]) for source in pair)
         forward += kept(full, bare)
         backward += kept(bare, full)
     for name, found in (("with transcripts", forward), ("from subtitles alone", backward)):

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from benchmarks.gold_films import READINGS, data_folder, describe, labelled
+from benchmarks.gold_films import READINGS, data_folder, describe, labelled, synopses
 from narrspark.alignment import soft
 from narrspark.alignment.constants import fitted
 from narrspark.alignment.settings import PRESETS
@@ -43,7 +43,7 @@ def planted_unlinked(stories, settings, fits):
     unlinked = []
     for story, constants in zip(stories, fits, strict=True):
         one, film = story.examples[0], story.labelled.film
-        model = constants.soft[film.kind][settings.variant]
+        model = constants.soft[story.scores.story.kind][settings.variant]
         best = soft.confidence(soft.link_traits(one.story, one.signals, model), model).max(axis=0)
         planted = [sentence not in film.sentences for sentence in one.story.film.sentences]
         unlinked += list(best[planted] < settings.min_confidence)
@@ -72,7 +72,7 @@ def soft_preset(name, labels):
         quick = override(settings, {"embed_share": 0.15})
         keywords = [replace(s, scores=score_film(s.labelled.film, quick)) for s in stories]
         report(f"{name}, keywords", keywords, quick, fits)
-    if labels[0].film.kind == "episode":
+    if labels[0].source == "friends":
         report(f"{name}, regrouped", [told_by_name(s, settings) for s in stories], settings, fits)
     return fits
 
@@ -106,6 +106,7 @@ def main():
     if only != "films":
         for name in ("fast", "default"):
             soft_preset(name, labelled(data, "friends"))
+            soft_preset(name, list(synopses(data)))
 
 
 if __name__ == "__main__":

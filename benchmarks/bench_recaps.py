@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.fit_clips import held_out_appeals, marked_clips
 from benchmarks.gold_films import data_folder
 from narrspark.encoders.sentences import encode
 from narrspark.fitting.recaps import fit_shows
@@ -43,11 +44,14 @@ def print_row(name, figures):
 
 def report_default(everything):
     """Story recall and callback recall of the default with each show held out, then of others."""
-    _, folds = fit_shows([series.show() for series in everything])
+    shows = [series.show() for series in everything]
+    (_, folds), appeals = fit_shows(shows), held_out_appeals(list(marked_clips(shows)))
     print("| show | learned | callbacks | threads | callbacks | ending | callbacks |")
     rows = []
     for series, fold in zip(everything, folds, strict=True):
-        learned = {episode: as_picks(clips, clips) for episode, clips in fold.clips().items()}
+        learned = {
+            e: as_picks(clips, clips) for e, clips in fold.clips(appeals[series.name]).items()
+        }
         others = (series.picks(scored(method=method)) for method in ("threads", "ending"))
         scores = map(series.score, (learned, *others))
         rows.append([one[name] for one in scores for name in ("story_recall", "callback_recall")])

@@ -53,18 +53,20 @@ class InProcess:
 
 
 @pytest.fixture
-def cli(capsys, monkeypatch, request):
+def cli(capsys, request):
     """Run a narrspark command in this process; gives (status, stdout, stderr).
 
-    The local engine has real workers only in tests marked `workers`.
+    The local engine has real workers only in tests marked `workers`, unless `workers=False`.
     """
-    if not request.node.get_closest_marker("workers"):
-        monkeypatch.setattr("narrspark.pipeline.local.warm_up", lambda _: None)
-        monkeypatch.setattr("narrspark.cli.jobs.local_engine", lambda _: nullcontext(InProcess()))
+    is_marked = request.node.get_closest_marker("workers") is not None
 
-    def run(*arguments):
+    def run(*arguments, workers=is_marked):
         capsys.readouterr()
-        status = main([str(argument) for argument in arguments])
+        with pytest.MonkeyPatch.context() as patch:
+            if not workers:
+                patch.setattr("narrspark.pipeline.local.warm_up", lambda _: None)
+                patch.setattr("narrspark.cli.jobs.local_engine", lambda _: nullcontext(InProcess()))
+            status = main([str(argument) for argument in arguments])
         return status, *capsys.readouterr()
 
     return run

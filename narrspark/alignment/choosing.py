@@ -18,6 +18,8 @@ from narrspark.records import Film, Reading, Verdict
 
 # Further digits would only show which processor did the sums.
 DIGITS = 4
+# F1 peaks at a threshold of half its own value, and is far higher where an episode is retold.
+_EPISODE_ODDS = 1.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,9 +43,9 @@ def rate(
 
     Verdicts move only other sentences: a yes for one scene says nothing against a second.
     """
-    story, model = scores.story, constants.soft[scores.film.kind][settings.variant]
-    if story is None:
+    if (story := scores.story) is None:
         raise ValueError("a film without sentences has no pairs")
+    model = constants.soft[story.kind][settings.variant]
     traits = soft.link_traits(story, scores.signals, model)
     posterior, confidence = traits["posterior"], soft.confidence(traits, model)
     if verdicts and settings.method == "soft":
@@ -56,6 +58,12 @@ def rate(
         revised = constants.opinions["reranker"](traits)
         confidence = np.where(np.isnan(revised), confidence, revised)
     return posterior, confidence
+
+
+def _threshold(scores: Scores, settings: AlignSettings) -> float:
+    least = settings.min_confidence
+    odds = _EPISODE_ODDS if scores.story and scores.story.kind == "episode" else 1
+    return least * odds / (1 + least * (odds - 1))
 
 
 def solve(similarity: Matrix, settings: AlignSettings) -> Solution:
@@ -77,7 +85,7 @@ def choose(
     if reading is not None:
         confidence = constants.opinions["reading"](opinions.reading_traits(confidence, reading))
     confidence = confidence.round(DIGITS)
-    solution = Solution(linked_pairs(confidence >= settings.min_confidence), "exact")
+    solution = Solution(linked_pairs(confidence >= _threshold(scores, settings)), "exact")
     if reading is None and scores.similarity is not None:
         values, solution = scores.similarity, solve(scores.similarity, settings)
         confidence = constants.opinions[settings.method]({"odds": log_odds(confidence)})

@@ -44,7 +44,7 @@ class SoftModel:
 @with_config(ConfigDict(allow_inf_nan=False, extra="forbid"))
 @dataclass(frozen=True, slots=True)
 class Constants:
-    """`soft` has a model for each `Film.kind` and then each `AlignSettings.variant`.
+    """`soft` has a model for each `Story.kind` and then each `AlignSettings.variant`.
 
     `opinions` revises a confidence after a "reranker" or a "reading", or for a link that the
     method "paper" or "best_match" chose.

@@ -43,6 +43,10 @@ class Order:
     by_plot: bool = False
 
 
+# An order that owes nothing to labels: near and far, forward and back.
+USUAL_ORDER = Order((Jump(0.5, 1), Jump(0.2, 3), Jump(0.1, -0.5), Jump(0.1, -2)), 0.1, 0.1)
+
+
 @dataclass(frozen=True, slots=True)
 class Walk:
     """Both matrices are (passages, units).

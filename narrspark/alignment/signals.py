@@ -10,6 +10,7 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 
 from narrspark.alignment.matrices import Matrix, cosines, group_max, group_sum, standardised
+from narrspark.alignment.order import USUAL_ORDER, walk
 from narrspark.alignment.story import Story, Units
 from narrspark.encoders.sentences import Vectors, unit_rows
 from narrspark.text.bm25 import Terms, bm25_weights, count_terms, inverse_frequency, vocabulary
@@ -22,8 +23,10 @@ Signals = dict[str, Matrix]
 _BLEND = np.exp(-np.abs(np.arange(-5, 6)) / 1.5)
 # About what one rare word adds to BM25, which puts it on the other signals' scale.
 _RARE_WORD = 5.0
-# Stems are related above this cosine.
-_RELATED = 0.4
+# Whitening adds this many times the mean variance to every direction's.
+_SHRINKAGE = 4
+# A hub is judged by the sentences that are most like it.
+_HUB_SENTENCES = 4
 # How many passages a character's entrance or exit lingers for.
 _LINGER = 3.0
 
@@ -37,8 +40,8 @@ def signals(story: Story) -> tuple[Signals, Signals]:
         "passage_length": np.log1p(story.counts.sum(axis=1))[:, None],
     }
     first, second = (
-        words | _characters(story, units) | _meaning(story, units) | shapes
-        for units, words in zip(story.grains, _words(story), strict=True)
+        words | _characters(story, units) | meaning | shapes
+        for units, words, meaning in zip(story.grains, _words(story), _meaning(story), strict=True)
     )
     others = _other_sentences(story, first)
     return first | others, second | {
@@ -53,22 +56,29 @@ def rough_scores(found: Signals) -> Matrix:
 
 
 def _other_sentences(story: Story, found: Signals) -> Signals:
-    """How many other sentences are drawn to the scene, and how many that say much the same."""
+    """How many other sentences are drawn to the scene, and how many that say much the same.
+
+    A hub is a passage that resembles many sentences, so its likeness to any one says less.
+    """
     scores = 0.7 * rough_scores(found)
     chances = np.exp(scores - scores.max(axis=0))
     by_scene = group_sum(chances / chances.sum(axis=0), story.scenes, story.shape[0])
+    placed = _neighbours(len(scores), np.ones(3)) @ walk(scores, USUAL_ORDER).posterior
+    appeal = np.exp(0.7 * (scores - scores.mean(axis=0)))
     said = story.sentences.holds * inverse_frequency(story.sentences.holds)
     shared = (said @ said.T).toarray()
     lengths = np.sqrt(shared.diagonal()).clip(min=1e-9)
     likeness = shared / np.outer(lengths, lengths) * (1 - np.eye(len(shared)))
     return {
         "claims": np.log1p(by_scene.sum(axis=1, keepdims=True) - by_scene)[story.scenes],
+        "neighbours_claims": np.log1p(placed.sum(axis=1, keepdims=True) - placed),
+        "hub": np.log(appeal.mean(axis=1, keepdims=True)).repeat(story.shape[1], axis=1),
         "echoes": 5 * np.log1p(by_scene @ likeness)[story.scenes],
     }
 
 
 def _words(story: Story) -> list[Signals]:
-    """BM25 at several widths, on the same words, on related ones and on pairs of them."""
+    """BM25 at several widths, on words and on pairs of them, and the likeness of topics."""
     counts, near = story.counts, _neighbours(len(story.passages), np.ones(3))
     in_scene, nearby = bm25_weights(story.scene_counts()), bm25_weights(csr_array(near @ counts))
     in_stretch = bm25_weights(csr_array(_neighbours(len(story.passages), np.ones(9)) @ counts))
@@ -81,8 +91,8 @@ def _words(story: Story) -> list[Signals]:
     # A word that many sentences share says little about any one.
     telling = plain / np.sqrt(story.sentences.holds.sum(axis=0).clip(min=1))
     vectors = stem_vectors(list(story.columns)) * plain[:, None]
-    related = _related(vectors, story.sentences)
     topics = _blended(unit_rows(bm25_weights(counts) @ vectors))
+    distinct_topics = topics @ _whitening(topics)
     rarity = inverse_frequency(counts)
 
     def of(units: Units) -> Signals:
@@ -96,8 +106,8 @@ def _words(story: Story) -> list[Signals]:
             "nearby_names": (nearby @ names).toarray() / _RARE_WORD,
             "nearby_pairs": (nearby_pairs @ asked_pairs).toarray() / _RARE_WORD,
             "stretch_words": standardised((in_stretch @ words).toarray()),
-            "related_words": standardised((in_scene @ (related @ words)).toarray())[story.scenes],
             "nearby_topic": standardised(cosines(topics, own_topics)),
+            "distinct_topic": standardised(distinct_topics @ own_topics.T),
         }
 
     return [of(units) for units in story.grains]
@@ -123,30 +133,40 @@ def _characters(story: Story, units: Units) -> Signals:
     }
 
 
-def _meaning(story: Story, units: Units) -> Signals:
-    """The encoder's cosine to the passage, its scene's best and its neighbourhood."""
-    if story.vectors is None or units.vectors is None:
-        return {}
-    asked = _centred(units.vectors)
-    nearby = standardised(cosines(_blended(story.vectors), asked))
-    own = standardised(cosines(_centred(story.vectors), asked))
-    beside = np.pad(nearby, ((0, 0), (1, 1)))
-    return {
-        "passage_meaning": standardised(cosines(story.vectors, units.vectors)),
-        "scene_meaning": group_max(own, story.scenes, story.shape[0])[story.scenes],
-        "nearby_meaning": nearby,
-        "context_meaning": beside[:, :-2] + beside[:, 2:],
-    }
+def _meaning(story: Story) -> list[Signals]:
+    """The encoder's cosine to the passage, its scene and its neighbourhood."""
+    vectors, summary = story.vectors, story.sentences.vectors
+    if vectors is None or summary is None or story.clauses.vectors is None:
+        return [{}, {}]
+    passages, blended = _centred(vectors), _blended(vectors)
+    scenes = unit_rows(group_sum(passages.astype(np.float64), story.scenes, story.shape[0]))
+    whitening = _whitening(passages)
+    likest = np.sort(cosines(passages, _centred(summary)), axis=1)[:, -_HUB_SENTENCES:]
+
+    def of(units: Vectors) -> Signals:
+        asked = _centred(units)
+        distinct = whitening @ asked.T
+        nearby, own = standardised(cosines(blended, asked)), standardised(cosines(passages, asked))
+        beside = np.pad(nearby, ((0, 0), (1, 1)))
+        return {
+            "passage_meaning": standardised(cosines(vectors, units)),
+            "scene_meaning": group_max(own, story.scenes, story.shape[0])[story.scenes],
+            "scene_gist": standardised(scenes @ distinct)[story.scenes],
+            "nearby_meaning": nearby,
+            "distinct_meaning": standardised(blended @ distinct),
+            "context_meaning": beside[:, :-2] + beside[:, 2:],
+            "hub_meaning": standardised(likest.mean(axis=1, keepdims=True)),
+        }
+
+    return [of(summary), of(story.clauses.vectors)]
 
 
-def _related(vectors: Matrix, sentences: Units) -> csr_array:
-    """(terms, terms): from 0 to 1, how near each term is to another that the summary uses."""
-    asked = np.unique(sentences.holds.indices)
-    likeness = vectors @ vectors[asked].T
-    likeness[asked, np.arange(len(asked))] = 0
-    rows, columns = np.nonzero(likeness > _RELATED)
-    nearness = (likeness[rows, columns] - _RELATED) / (1 - _RELATED)
-    return csr_array((nearness, (rows, asked[columns])), shape=(len(vectors), len(vectors)))
+def _whitening(vectors: Vectors) -> Matrix:
+    """Plays down the directions in which a script's passages vary most, such as who is in them."""
+    spread = cosines(vectors.T, vectors.T)
+    return np.linalg.inv(
+        spread + np.eye(len(spread)) * (_SHRINKAGE * spread.diagonal().mean() + 1e-6)
+    )
 
 
 def _pairs(texts: Terms) -> Terms:

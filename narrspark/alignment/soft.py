@@ -15,9 +15,9 @@ from narrspark.records import Verdict
 
 Traits = dict[str, Matrix]  # Each is (scenes, sentences), or can be broadcast to that.
 
-# Signals overlap, so the walk would be too sure of their sum. Clauses are also walked less sure
-# still, which lets a sentence spread over a run of short scenes.
-_SURE, _UNSURE = 0.85, 0.5
+# Clauses are also walked with their scores scaled by this, which lets a sentence spread over a
+# run of short scenes.
+_UNSURE = 0.5
 # A log likelihood that no signal outweighs.
 _DECISIVE = 30.0
 
@@ -48,8 +48,8 @@ def link_traits(
         missed = group_sum(np.log1p(-by_unit.clip(max=0.99999)).T, units.owners, story.shape[1])
         return -np.expm1(missed.T) * possible
 
-    whole = told(story.sentences, _SURE * scores[0])
-    chances = (whole + told(story.clauses, _SURE * scores[1])) / 2
+    whole = told(story.sentences, scores[0])
+    chances = (whole + told(story.clauses, scores[1])) / 2
     spread = told(story.clauses, _UNSURE * scores[1])
     return _of_walks(whole, chances, spread) | _of_texts(story) | {"strength": strength}
 
@@ -79,12 +79,18 @@ def _anchor(scores: Matrix, story: Story, units: Units, verdict: Verdict) -> Non
 def _of_walks(whole: Matrix, chances: Matrix, spread: Matrix) -> Traits:
     best, before = chances.max(axis=0), whole.cumsum(axis=0)
     beside = np.pad(chances, ((0, 0), (1, 1)))
+    shares = chances / (chances.sum(axis=0) + 1e-9)
+    by_now = np.pad(shares.cumsum(axis=0), ((0, 0), (1, 1)), constant_values=1)
+    from_now = np.pad(shares[::-1].cumsum(axis=0)[::-1], ((0, 0), (1, 1)), constant_values=1)
     return {
         "posterior": chances,
         "odds": log_odds(chances),
         "spread_odds": log_odds(spread),
         "share_of_best": chances / (best + 1e-9),
+        "share_of_scene": chances / (chances.max(axis=1, keepdims=True) + 1e-3),
         "best": best,
+        "doubt": -(shares * np.log(shares + 1e-9)).sum(axis=0),
+        "in_order": by_now[:, :-2] * from_now[:, 2:],
         "usual_best": whole.max(axis=0).mean(),
         "between": np.sqrt(((before - whole) * (before[-1] - before)).clip(min=0)),
         "next_sentences": beside[:, :-2] + beside[:, 2:],
@@ -101,6 +107,7 @@ def _of_texts(story: Story) -> Traits:
         "present": story.appears @ named / (named.sum(axis=0) + 0.5),
         "other_speakers": np.log1p(story.speaks @ (1 - named)),
         "scene_length": lengths - lengths.mean(),
+        "brevity": np.log(len(story.passages) / story.shape[1]),
         "entities": np.log1p(named.sum(axis=0)),
         "clauses": np.log(np.bincount(story.clauses.owners)),
         "words": np.log1p(story.sentences.holds.sum(axis=1)),

@@ -18,7 +18,12 @@ from narrspark.alignment.passages import script_sentences
 from narrspark.alignment.settings import AlignSettings
 from narrspark.alignment.signals import signals
 from narrspark.alignment.story import Story, condensed, film_passages, read_story, with_vectors
-from narrspark.alignment.support import MIN_MATCH, match_score, without_retellings
+from narrspark.alignment.support import (
+    MIN_MATCH,
+    MIN_SYNOPSIS_MATCH,
+    match_score,
+    without_retellings,
+)
 from narrspark.encoders import pairs, sentences
 from narrspark.encoders.devices import CPU, Device
 from narrspark.encoders.sentences import Vectors
@@ -104,7 +109,7 @@ def score(
     found = signals(story)
     if not settings.reranker:
         return Scores(film, story, found)
-    model = fitted(settings.model).soft[film.kind][settings.variant]
+    model = fitted(settings.model).soft[story.kind][settings.variant]
     first = soft.confidence(soft.link_traits(story, found, model), model)
     reranker = settings.encoder.with_model(settings.reranker)
     scorer = partial(pairs.relevance, settings=reranker, device=device)
@@ -152,13 +157,13 @@ def _warnings(story: Story, match: float, solution: Solution) -> list[str]:
         "does, so it is not taken to show any of it"
         for scene in np.flatnonzero(story.retells)
     ]
-    if match < MIN_MATCH:
+    if match < (least := MIN_SYNOPSIS_MATCH if story.kind == "synopsis" else MIN_MATCH):
         advice = "check the pairing, or whether the script is an early draft"
         if is_other_draft(story.film.scenes) is False and story.film.kind == "film":
             advice = "the subtitles fit the script, so the summary is poor or another film's"
         warnings.append(
             f"the script and the summary may not belong together (match score {match:.2f}, "
-            f"below {MIN_MATCH}); {advice}"
+            f"below {least}); {advice}"
         )
     if solution.status == "time_limit":
         warnings.append("HiGHS stopped at paper.time_limit, so better links may exist")

@@ -18,6 +18,8 @@ from narrspark.text.tokens import stems, words
 
 # Passages grow past their usual length rather than let (passages, sentences) outgrow this.
 MAX_CELLS = 1_000_000
+# With more passages than this to a sentence, an episode's summary sums up rather than retells.
+SYNOPSIS_PASSAGES = 12
 
 # Frequent words that an embedding does not miss. Stop words such as "not" and "into" it does.
 _FILLER = frozenset(
@@ -69,6 +71,12 @@ class Story:
     @property
     def shape(self) -> tuple[int, int]:
         return len(self.film.scenes), len(self.film.sentences)
+
+    @property
+    def kind(self) -> str:
+        """Which fitted model applies: that of a "film", an "episode" or an episode's "synopsis"."""
+        is_brief = len(self.passages) > SYNOPSIS_PASSAGES * len(self.film.sentences)
+        return "synopsis" if self.film.kind == "episode" and is_brief else self.film.kind
 
     @property
     def grains(self) -> tuple[Units, Units]:

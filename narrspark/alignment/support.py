@@ -19,6 +19,8 @@ from narrspark.text.tokens import stems
 from narrspark.text.truecasing import INNER_WORD, WORD
 
 MIN_MATCH = 0.4
+# A synopsis has few names, and words of its own.
+MIN_SYNOPSIS_MATCH = 0.25
 # Unrelated texts seldom pass this cosine.
 _RELATED = 0.3
 # A name that the script uses this often counts as half known.

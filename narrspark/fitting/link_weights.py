@@ -15,14 +15,12 @@ from scipy.special import softmax
 from narrspark.alignment import soft
 from narrspark.alignment.constants import Logistic, SoftModel, Weights, weighted_sum
 from narrspark.alignment.matrices import Matrix, chance
-from narrspark.alignment.order import Jump, Order, move_chances, runs, walk
+from narrspark.alignment.order import USUAL_ORDER, Jump, Order, move_chances, runs, walk
 from narrspark.alignment.signals import rough_scores
 from narrspark.fitting.link_examples import Example, Mask
 
 # The chance that a label is one that no signal could find. It keeps those from steering the fit.
 _LABEL_NOISE = 0.01
-# Where fitting an order begins: near and far, forward and back.
-_FIRST_ORDER = Order((Jump(0.5, 1), Jump(0.2, 3), Jump(0.1, -0.5), Jump(0.1, -2)), 0.1, 0.1)
 _STORIES_FOR_ORDER = 20
 # How many passages stand in for the whole script when a unit's place is fitted.
 _SAMPLED = 48
@@ -48,15 +46,15 @@ def fit_soft(examples: Sequence[Example], start: SoftModel | None, pull: float) 
         kinds = [(written, False), (regrouped, True)]
         orders = tuple(_fit_order(own, sentences, by_plot) for own, by_plot in kinds if own)
 
-    draft, rows = SoftModel(orders, sentences, clauses, Logistic({}, 0)), []
-    for one in examples:
+    draft, rows = SoftModel(orders, sentences, clauses, Logistic({}, 0)), {}
+    for one in dict.fromkeys(examples):
         traits = soft.link_traits(one.story, one.signals, draft)
         mask, targets = soft.is_candidate(traits), one.truth.astype(np.float64)
         if start:
             # People correct what is wrong, so the pairs that they left alone count as they stand.
             targets = np.where(one.known, targets, start.confidence(traits))
-        rows.append(Rows(traits, targets, mask if start else mask & one.known))
-    confidence = fit_logistic(rows, start.confidence if start else None, pull)
+        rows[one] = Rows(traits, targets, mask if start else mask & one.known)
+    confidence = fit_logistic([rows[one] for one in examples], start and start.confidence, pull)
     return SoftModel(orders, sentences, clauses, confidence)
 
 
@@ -129,7 +127,7 @@ def _cases(one: Example, grain: int) -> tuple[Matrix, Matrix, Mask, Matrix]:
     owners, rough = one.story.grains[grain].owners, rough_scores(one.signals[grain])
     truth = one.truth[one.story.scenes][:, owners]
     units = np.flatnonzero(truth.any(axis=0))
-    prior = np.log(walk(rough, _FIRST_ORDER).context + 1e-4 / len(rough))
+    prior = np.log(walk(rough, USUAL_ORDER).context + 1e-4 / len(rough))
     # Passages that cannot be chosen fill up a short script.
     prior = np.pad(prior, ((0, _SAMPLED + 1), (0, 0)), constant_values=-60)[:, units]
     filled = np.minimum(np.arange(len(prior)), len(rough) - 1)
@@ -146,7 +144,7 @@ def _cases(one: Example, grain: int) -> tuple[Matrix, Matrix, Mask, Matrix]:
 
 def _fit_order(examples: Sequence[Example], weights: Weights, by_plot: bool) -> Order:
     """Maximum likelihood, on the moves between the labelled passages of neighbouring sentences."""
-    moves, first = [], replace(_FIRST_ORDER, by_plot=by_plot)
+    moves, first = [], replace(USUAL_ORDER, by_plot=by_plot)
     for one in examples:
         scores = weighted_sum(weights, one.signals[0])
         places = np.exp(scores - scores.max(axis=0)) * one.truth[one.story.scenes]
@@ -162,7 +160,7 @@ def _fit_order(examples: Sequence[Example], weights: Weights, by_plot: bool) -> 
     if not moves:
         return first
     steps, counts, shares, lengths = np.array(moves).T
-    means = np.array([jump.mean for jump in _FIRST_ORDER.jumps])
+    means = np.array([jump.mean for jump in USUAL_ORDER.jumps])
     unlinked = np.concatenate([~one.truth.any(axis=0) for one in examples])
     absent = round(float(unlinked.mean().clip(0.01, 0.15)), 3)
 

@@ -62,11 +62,13 @@ def fit(
         opinion = fit_logistic(rows, *origin)
         return replace(start, opinions=start.opinions | {name: opinion})
     soft = dict(start.soft)
-    for kind in sorted({story.scores.film.kind for story in stories}, reverse=True):
-        own = _balanced([story for story in stories if story.scores.film.kind == kind])
+    for kind in start.soft:
+        own = _balanced([s for s in stories if s.scores.story and s.scores.story.kind == kind])
+        if not own:
+            continue
         if afresh:
             # Episodes start from films, lest they learn no more than one show's habits.
-            films = soft["film"][settings.variant] if kind == "episode" else None
+            films = soft["film"][settings.variant] if kind != "film" else None
             model = fit_soft(own, films, _PULL_AFRESH)
         else:
             model = fit_soft(own, soft[kind][settings.variant], _PULL)

@@ -13,6 +13,7 @@ from narrspark.fitting.recaps_labels import Show
 from narrspark.fitting.recaps_weights import Example, WordFitter, fit_passages
 from narrspark.locations import list_folder, locate, write_file
 from narrspark.recap.clips import Clip
+from narrspark.recap.learned.appeal import Appeal, shipped_appeal
 from narrspark.recap.learned.choice import choose
 from narrspark.recap.learned.history import Passages
 from narrspark.recap.learned.model import RecapModel, read_model
@@ -36,8 +37,8 @@ class Fold:
     examples: list[Example]
     model: RecapModel
 
-    def clips(self) -> dict[str, list[Clip]]:
-        return _clips(self.passages, self.model)
+    def clips(self, appeal: Appeal) -> dict[str, list[Clip]]:
+        return _clips(self.passages, self.model, appeal)
 
 
 def is_recap_gold(path: str) -> bool:
@@ -50,10 +51,10 @@ def fit_recaps(snapshot: Snapshot, gold_paths: Sequence[str], out: str) -> list[
     shipped, shows = read_model(None), list(_shows(snapshot, gold_paths))
     model, folds = fit_shows(shows)
     write_file(out, json.dumps(model.model_dump(), indent=0, ensure_ascii=False).encode() + b"\n")
-    rows = {}
+    rows, appeal = {}, shipped_appeal()
     for show in shows:
-        after = {e: c for fold in folds if fold.show is show for e, c in fold.clips().items()}
-        before = _clips(show.passages(shipped.words, list(after)), shipped)
+        after = {e: c for fold in folds if fold.show is show for e, c in fold.clips(appeal).items()}
+        before = _clips(show.passages(shipped.words, list(after)), shipped, appeal)
         rows[show.series_id] = (*recalls(show, before), *recalls(show, after))
     table = [*rows.items(), ("mean", tuple(np.mean(list(rows.values()), axis=0)))]
     held_out = "each show" if len(shows) > 1 else "each run of episodes"
@@ -119,8 +120,12 @@ def _model(words: Mapping[str, float], **weights: object) -> RecapModel:
     return RecapModel.model_validate(values | weights)
 
 
-def _clips(passages: Mapping[str, Passages], model: RecapModel) -> dict[str, list[Clip]]:
-    return {e: choose(shortlist(p, model, SCORED), SCORED.budget) for e, p in passages.items()}
+def _clips(
+    passages: Mapping[str, Passages], model: RecapModel, appeal: Appeal
+) -> dict[str, list[Clip]]:
+    return {
+        e: choose(shortlist(p, model, appeal, SCORED), SCORED.budget) for e, p in passages.items()
+    }
 
 
 def _shows(snapshot: Snapshot, gold_paths: Iterable[str]) -> Iterator[Show]:

@@ -78,7 +78,7 @@ class Show:
 
     def example(self, episode_id: str, passages: Passages) -> Example:
         spans = [
-            (source.lines, centre, centre) if source else (None, 0, 0)
+            (source, centre, centre)
             for source, centre in zip(passages.sources, passages.centres, strict=True)
         ]
         gaps = self._gaps(episode_id, spans)

@@ -19,6 +19,10 @@ def stem_vectors(stems: Sequence[str]) -> NDArray[np.float64]:
     return table[[rows.get(stem, -1) for stem in stems]]
 
 
+def known_stems() -> list[str]:
+    return list(_table()[0])
+
+
 @cache
 def _table() -> tuple[dict[str, int], NDArray[np.float64]]:
     with files("narrspark.text").joinpath(FILE_NAME).open("rb") as file, np.load(file) as arrays:

@@ -65,13 +65,15 @@ def engine(request):
     return request.param
 
 
-@pytest.mark.parametrize("table_format", ["parquet", "delta"])
-def test_either_engine_continues_what_the_other_began(
-    cli, spark, kind, engine, tmp_path, table_format
-):
+def formats(kind, engine):
+    """Both, in an order that gives each kind and each engine each format first."""
+    return ("delta", "parquet")[:: 1 if (engine == "local") == (kind.units == 1) else -1]
+
+
+def test_either_engine_continues_what_the_other_began(cli, spark, kind, engine, tmp_path):
     warehouse, other = tmp_path / "wh", "local" if engine == "spark" else "spark"
     run = partial(cli, *kind.command, "--set", "run.partitions=2", "--out")
-    assert run(warehouse, "--engine", engine, "--format", table_format)[0] == 0
+    assert run(warehouse, "--engine", engine, "--format", formats(kind, engine)[1])[0] == 0
     first = results(warehouse)
     assert first[kind.results]
     assert f'"engine": "{engine}"' in table(warehouse, "runs")[0]["versions"]
@@ -83,7 +85,7 @@ def test_either_engine_continues_what_the_other_began(
     assert run(warehouse, "--engine", other)[0] == 0
     counts = last_counts(warehouse)
     assert (counts["done"], counts["unchanged"]) == (kind.units, 2 * kind.units)
-    cli(*kind.command, "--out", tmp_path / "clean", "--format", "parquet")
+    cli(*kind.command, "--out", tmp_path / "clean", "--format", "parquet", workers=False)
     assert results(warehouse) == results(tmp_path / "clean") != first
 
 
@@ -102,11 +104,10 @@ KILLS = {
 @pytest.mark.parametrize("engine", KILLS)
 def test_a_killed_job_resumes_to_the_rows_of_a_clean_run(cli, kind, engine, tmp_path):
     warehouse = tmp_path / "wh"
-    table_format = "delta" if (engine == "local") == (kind.units == 1) else "parquet"
-    cli(*kind.command, "--out", warehouse, "--format", table_format)
+    cli(*kind.command, "--out", warehouse, "--format", formats(kind, engine)[0], workers=False)
     old = kind.stored(warehouse)
     kind.edit(*TITLES)
-    cli(*kind.command, "--out", tmp_path / "clean", "--format", "parquet")
+    cli(*kind.command, "--out", tmp_path / "clean", "--format", "parquet", workers=False)
     new = kind.stored(tmp_path / "clean")
     assert all(old[title] != new[title] for title in TITLES)
 
@@ -119,7 +120,7 @@ def test_a_killed_job_resumes_to_the_rows_of_a_clean_run(cli, kind, engine, tmp_
         expected = {t: (new if t in TITLES[:finished] else old)[t] for t in TITLES}
         assert kind.stored(warehouse) == expected
 
-    assert cli(*kind.command, "--out", warehouse)[0] == 0
+    assert cli(*kind.command, "--out", warehouse, workers=False)[0] == 0
     assert last_counts(warehouse)["unchanged"] == finished * kind.units
     assert results(warehouse) == results(tmp_path / "clean")
     assert not (warehouse / "_narrspark/staging").exists()
@@ -139,10 +140,10 @@ def test_only_a_title_that_keeps_crashing_its_worker_is_rejected(
     cli, kind, engine, tmp_path, monkeypatch
 ):
     warehouse, real_map = tmp_path / "wh", Job.map
-    cli(*kind.command, "--out", warehouse, "--format", "parquet")
+    cli(*kind.command, "--out", warehouse, "--format", "parquet", workers=False)
     old = kind.stored(warehouse)
     kind.edit(*TITLES)
-    cli(*kind.command, "--out", tmp_path / "clean", "--format", "parquet")
+    cli(*kind.command, "--out", tmp_path / "clean", "--format", "parquet", workers=False)
 
     def faulty_map(job, task, items, label):
         is_last_stage = label.startswith(("align", "recap"))

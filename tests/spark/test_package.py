@@ -51,25 +51,30 @@ def test_the_demo_runs_from_a_wheel(demo_run, demo_warehouse):
     linked = {row["movie_id"] for row in snapshot.rows("movies") if row["link_count"]}
     assert linked == {film.name for film in (SAMPLE / "films").iterdir()}
     assert all(name in run.stdout for name in linked)
+    assert all(results(demo_warehouse)[name] for name in ("episode_alignments", "recaps"))
     assert "Previously on" in run.stdout
     assert (demo_warehouse / "report/index.html").as_uri() in run.stdout.splitlines()[-1]
     assert not [word for word in ("WARN", "INFO", "Warning") if word in run.stdout + run.stderr]
 
 
-def test_the_wheel_holds_every_file_of_the_package(demo_run):
-    def files(package):
-        found = (file for file in package.rglob("[!.]*") if file.is_file())
-        return {file.relative_to(package) for file in found if file.suffix != ".pyc"}
+def files(package):
+    found = (file for file in package.rglob("[!.]*") if file.is_file())
+    return {file.relative_to(package) for file in found if file.suffix != ".pyc"}
 
-    (installed,) = demo_run[0].glob("venv/lib/*/site-packages/narrspark")
-    assert files(installed) == files(ROOT / "narrspark")
+
+def installed_files(folder):
+    (package,) = folder.glob("venv/lib/*/site-packages/narrspark")
+    return files(package)
+
+
+def test_the_wheel_holds_every_file_of_the_package(demo_run):
+    assert installed_files(demo_run[0]) == files(ROOT / "narrspark")
 
 
 @pytest.mark.skipif(not (ROOT / ".git").exists(), reason="this is not a git checkout")
-def test_the_demo_runs_from_a_git_url(tmp_path):
-    run_demo(install(f"git+{ROOT.as_uri()}", tmp_path / "venv"), tmp_path)
-    tables = results(tmp_path / "demo-warehouse")
-    assert all(tables[name] for name in ("alignments", "episode_alignments", "recaps"))
+def test_an_install_from_a_git_url_holds_what_the_wheel_does(tmp_path):
+    install(f"git+{ROOT.as_uri()}", tmp_path / "venv")
+    assert installed_files(tmp_path) == files(ROOT / "narrspark")
 
 
 def test_the_manuals_queries_find_rows(cli, demo_warehouse):

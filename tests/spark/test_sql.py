@@ -32,6 +32,10 @@ def test_both_engines_give_the_same_answers(
     # The views are opened once, which halves the time.
     isolated = spark.newSession()
     isolated.conf.set("spark.sql.variable.substitute", "false")
+    # Compiling and planning for size cost far more than these few rows do.
+    isolated.conf.set("spark.sql.codegen.wholeStage", "false")
+    isolated.conf.set("spark.sql.adaptive.enabled", "false")
+    isolated.conf.set("spark.sql.shuffle.partitions", "1")
     register_views(isolated, warehouse)
     monkeypatch.setattr(queries, "register_named", lambda *_: None)
     for query in [*documented(), *EQUIVALENT]:

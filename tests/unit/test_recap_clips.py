@@ -2,7 +2,6 @@ import json
 from dataclasses import replace
 from itertools import groupby
 
-import numpy as np
 import pytest
 from pydantic import TypeAdapter
 
@@ -13,6 +12,7 @@ from narrspark.recap.budget import Budget
 from narrspark.recap.characters import lines_about
 from narrspark.recap.clips import Clip
 from narrspark.recap.learned import history
+from narrspark.recap.learned.appeal import shipped_appeal
 from narrspark.recap.learned.choice import choose
 from narrspark.recap.learned.cuts import cuts
 from narrspark.recap.learned.lines import Lines
@@ -33,7 +33,7 @@ def episodes():
 
 def best_cut(*texts, centre):
     lines = Lines(episode_of(0, *texts))
-    first, last, _ = cuts(lines, np.zeros(len(lines.moments)), centre, {"otto"})[0]
+    first, last, _ = cuts(lines, centre, {"otto"}, shipped_appeal())[0]
     return [moment.text for moment in lines.moments[first : last + 1]]
 
 
@@ -53,6 +53,20 @@ def test_a_pronoun_brings_its_name_along():
     lines = ["Otto came home.", f"He says that {LONG.lower()}"]
     assert best_cut(LONG * 2, *lines, LONG * 2, centre=2) == lines
     assert best_cut(LONG * 2, "Okay, fine.", LONG, LONG * 2, centre=2) == [LONG]
+
+
+@pytest.mark.parametrize(
+    "aside",
+    [
+        "Could you pass me the blue cup, and then maybe we could all go out for lunch.",
+        "Sometimes in life we all search for the things that make us feel truly happy.",
+    ],
+)
+def test_a_plot_point_outranks_small_talk_and_morals(aside):
+    plot = "Otto murdered your father, and he is going to kill the only witness tonight."
+    lines = Lines(episode_of(0, plot, "[Cut to the mill]", aside, "[Cut to the dam]", LONG))
+    told, idle = (cuts(lines, row, {"otto"}, shipped_appeal())[0].quality for row in (0, 1))
+    assert told > 2 * idle
 
 
 def test_a_clip_stays_within_its_scene():

@@ -31,11 +31,6 @@ RITUAL_WORDS, RITUAL_EPISODES = 6, 3
 _PAST = re.compile(r"\b(?:\w{3,}ed|was|were|did|had|told|said|saw|took|left|gave|ago|remember)\b")
 
 
-class Source(NamedTuple):
-    lines: Lines
-    wording: Array
-
-
 class Pool(NamedTuple):
     """A row a passage. `near` and `wide` hold the roots of the counts of the terms around it.
 
@@ -59,7 +54,7 @@ class Pool(NamedTuple):
 class Passages:
     """What one recap chooses from. `ahead` holds the features that need the coming episode.
 
-    A ritual's source is None.
+    A source is the `Lines` of the passage's episode, or None for a ritual.
     """
 
     sources: Array
@@ -96,21 +91,24 @@ class History:
         for key in {_hashed(key) for key in lines.keys if key.count(" ") >= RITUAL_WORDS - 1}:
             self._said[key] += 1
             self._rituals += [key] * (self._said[key] == RITUAL_EPISODES)
-        source = Source(lines, lines.wording(self._words))
-        centres = lines.centres(source.wording, allowed)
+        wording = lines.wording(self._words)
+        centres = lines.centres(wording, allowed)
         if len(centres):
-            self._keep(self._passages_of(source, centres, counts, burst * (uses > 1)))
+            self._keep(self._passages_of(lines, wording, centres, counts, burst * (uses > 1)))
+
+    def names(self) -> frozenset[str]:
+        return self._tallies.names()
 
     def _passages_of(
-        self, source: Source, centres: Array, counts: sparse.csr_array, burst: Array
+        self, lines: Lines, wording: Array, centres: Array, counts: sparse.csr_array, burst: Array
     ) -> Pool:
-        lines, tallies = source.lines, self._tallies
+        tallies = self._tallies
         marks, uses, rarity = lines.middles[centres], counts.sum(axis=0), tallies.rarity()
         reach = lines.within(marks, NEAR_WORDS)
         near, wide = (reach @ counts).sqrt(), (lines.within(marks, WIDE_WORDS) @ counts).sqrt()
         unit = unit_rows(near, rarity)
         alike, gap = (unit @ unit.T).toarray(), (marks - marks[:, None]) / lines.pace
-        own = lines.features(source.wording, centres)
+        own = lines.features(wording, centres)
         last_line = np.zeros(tallies.width, int)
         np.maximum.at(last_line, counts.indices, row_of_entries(counts))
         farewells = np.bincount(last_line, tallies.is_name() * np.log1p(uses), len(lines.keys))
@@ -125,7 +123,7 @@ class History:
         own |= {name: relative(values) for name, values in found.items()}
         self._features = list(own)
         sources = np.empty(len(centres), object)
-        sources.fill(source)
+        sources.fill(lines)
         keys = np.array([_hashed(lines.keys[centre]) for centre in centres])
         number, values = (
             np.full(len(centres), tallies.episodes - 1),
@@ -192,7 +190,7 @@ class History:
         }
         sources = pool.source.copy()
         sources[np.isin(pool.key, self._rituals)] = None
-        return Passages(sources, pool.centre, age > 1, tallies.names(), blind, ahead)
+        return Passages(sources, pool.centre, age > 1, self.names(), blind, ahead)
 
     def _ties(self, pool: Pool, promise: Array, lines: Lines) -> tuple[Pool, dict[str, Array]]:
         """The passages most worth weighing, and their ties to the coming episode."""

@@ -6,6 +6,7 @@ import numpy as np
 
 from narrspark.recap.characters import lines_about
 from narrspark.recap.clips import Clip
+from narrspark.recap.learned.appeal import Appeal, shipped_appeal
 from narrspark.recap.learned.cuts import cuts
 from narrspark.recap.learned.history import History, Passages
 from narrspark.recap.learned.lines import Lines
@@ -15,12 +16,10 @@ from narrspark.recap.wording import is_scrap, standing_alone
 from narrspark.records import Episode
 
 # Passages in a shortlist for each clip that the budget has room for, and their fewest and most.
-PASSAGES_PER_CLIP, SHORTLIST = 7, (70, 400)
+PASSAGES_PER_CLIP, SHORTLIST = 10, (100, 400)
 # So many passages of the previous episode are always listed: its best, and its last.
-MAIN_PASSAGES, LAST_PASSAGES = 15, 3
-CLOSING_WORDS = 40
-# How much a clean cut counts against a likely passage.
-QUALITY_EXPONENT = 0.9
+MAIN_PASSAGES, LAST_PASSAGES = 15, 6
+CLOSING_WORDS = 80
 
 
 class Ranker:
@@ -39,10 +38,14 @@ class Ranker:
             self._history.add(lines, lines_about(self._character, lines.moments))
         elif lines:
             self._history.add(lines, standing_alone(lines.moments))
-        return shortlist(passages, self._model, self._settings) if passages else ()
+        return (
+            shortlist(passages, self._model, shipped_appeal(), self._settings) if passages else ()
+        )
 
 
-def shortlist(passages: Passages, model: RecapModel, settings: RecapSettings) -> tuple[Clip, ...]:
+def shortlist(
+    passages: Passages, model: RecapModel, appeal: Appeal, settings: RecapSettings
+) -> tuple[Clip, ...]:
     """The likeliest passages, each cut to a clip and to shorter ones for a tight budget."""
     weights = model.ahead if passages.ahead else model.blind
     chance = chances(passages.blind | passages.ahead, passages.older, weights)
@@ -53,12 +56,12 @@ def shortlist(passages: Passages, model: RecapModel, settings: RecapSettings) ->
     latest = order[~passages.older[order]]
     clips = []
     for row in sorted({*order[:size], *latest[:MAIN_PASSAGES], *np.sort(latest)[-LAST_PASSAGES:]}):
-        (lines, wording), centre = passages.sources[row], int(passages.centres[row])
+        lines, centre = passages.sources[row], int(passages.centres[row])
         episode, place = lines.episode, float(lines.middles[centre] / lines.pace)
-        for first, last, quality in cuts(lines, wording, centre, passages.names):
+        for first, last, quality in cuts(lines, centre, passages.names, appeal):
             after = lines.total - lines.middles[last] - lines.lengths[last] / 2
             closing = math.exp(-after / lines.pace / CLOSING_WORDS)
-            worth = float(chance[row] * quality**QUALITY_EXPONENT)
+            worth = float(chance[row] * quality)
             moments = lines.moments[first : last + 1]
             clips.append(Clip(episode.episode_id, episode.position, moments, worth, place, closing))
     # An episode of nothing but scraps still has a recap.
