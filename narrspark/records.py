@@ -93,6 +93,10 @@ class TextToEmbed:
     scene_index: int | None
     text: str
 
+    @property
+    def is_query(self) -> bool:
+        return self.scene_index is None
+
 
 @dataclass(frozen=True, slots=True)
 class Entity:

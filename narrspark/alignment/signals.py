@@ -139,7 +139,8 @@ def _meaning(story: Story) -> list[Signals]:
     if vectors is None or summary is None or story.clauses.vectors is None:
         return [{}, {}]
     passages, blended = _centred(vectors), _blended(vectors)
-    scenes = unit_rows(group_sum(passages.astype(np.float64), story.scenes, story.shape[0]))
+    sums = group_sum(passages.astype(np.float64), story.scenes, story.shape[0])
+    scenes = unit_rows(sums.astype(np.float32))
     whitening = _whitening(passages)
     likest = np.sort(cosines(passages, _centred(summary)), axis=1)[:, -_HUB_SENTENCES:]
 

@@ -10,7 +10,7 @@ from typing import Literal
 
 from packaging.requirements import Requirement
 
-from narrspark.cli.fetch import preset_models
+from narrspark.cli.commands.fetch import preset_models
 from narrspark.errors import NarrsparkError
 from narrspark.java import require_java
 

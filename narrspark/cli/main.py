@@ -29,7 +29,7 @@ def build_parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name in COMMANDS:
-        module = import_module(f"narrspark.cli.{name}{'_' * keyword.iskeyword(name)}")
+        module = import_module(f"narrspark.cli.commands.{name}{'_' * keyword.iskeyword(name)}")
         command = commands.add_parser(
             name,
             help=module.HELP,

@@ -8,7 +8,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from narrspark.cli.export import frame_rate
+from narrspark.cli.commands.export import frame_rate
 from narrspark.errors import NarrsparkError, UsageError
 from narrspark.output.cells import printable
 from narrspark.records import Recap

@@ -54,7 +54,8 @@ def fit_soft(examples: Sequence[Example], start: SoftModel | None, pull: float) 
             # People correct what is wrong, so the pairs that they left alone count as they stand.
             targets = np.where(one.known, targets, start.confidence(traits))
         rows[one] = Rows(traits, targets, mask if start else mask & one.known)
-    confidence = fit_logistic([rows[one] for one in examples], start and start.confidence, pull)
+    origin = start.confidence if start else None
+    confidence = fit_logistic([rows[one] for one in examples], origin, pull)
     return SoftModel(orders, sentences, clauses, confidence)
 
 

@@ -18,10 +18,10 @@ from narrspark.llm import batch_files
 from narrspark.llm.links import link_requests
 from narrspark.llm.requests import ContextTooSmall, Request
 from narrspark.llm.settings import LlmSettings
+from narrspark.pipeline.aligning.stories import Story, align_stories
 from narrspark.pipeline.asking import Answers
 from narrspark.pipeline.job import Job, Title, label_of
 from narrspark.pipeline.outcome import Outcome
-from narrspark.pipeline.stories import Story, align_stories
 from narrspark.records import Film
 from narrspark.settings import override
 from narrspark.warehouse.data_files import StoredRows

@@ -12,11 +12,11 @@ from narrspark.formats.episodes.scenes import as_film
 from narrspark.llm.requests import Request
 from narrspark.locations import read_file, write_file
 from narrspark.pipeline import vectors
+from narrspark.pipeline.aligning.story_notices import note_answer
 from narrspark.pipeline.asking import ANSWERED, Answers
 from narrspark.pipeline.keys import work_key
 from narrspark.pipeline.outcome import Outcome
 from narrspark.pipeline.series import EpisodeText, read_episode
-from narrspark.pipeline.story_notices import note_answer
 from narrspark.recap import careful
 from narrspark.recap.briefs import Brief, brief_episodes
 from narrspark.recap.methods import make_recap

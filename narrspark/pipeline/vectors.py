@@ -40,7 +40,7 @@ class Embedding:
 
     @property
     def queries(self) -> list[bool]:
-        return [text.scene_index is None for text in self.texts]
+        return [text.is_query for text in self.texts]
 
     def row(self) -> Row:
         return {

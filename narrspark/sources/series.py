@@ -47,6 +47,11 @@ class EpisodeSource:
     warnings: tuple[str, ...] = ()
     later_parts: dict[str, tuple[FileRef, ...]] = field(default_factory=dict)
 
+    @property
+    def path(self) -> str:
+        """What a message calls the episode: its first file, or else its id."""
+        return str(next(iter(self.files.values()), self.episode_id))
+
     def refs(self) -> list[tuple[str, FileRef]]:
         """Every file with its kind, parts in their order."""
         return [

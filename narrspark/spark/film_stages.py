@@ -80,7 +80,7 @@ def parse_films(films: DataFrame, settings: AlignSettings) -> DataFrame:
             "source": _SOURCE.dump_json(source),
             "film": _FILM.dump_json(film),
             "texts": [passage.text for passage in passages],
-            "queries": [passage.scene_index is None for passage in passages],
+            "queries": [passage.is_query for passage in passages],
         }
 
     def parse(row: Row) -> Row:

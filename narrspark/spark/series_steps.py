@@ -136,8 +136,7 @@ def recap_episodes(
     def solve_row(row: Row) -> Row:
         source = _SOURCE.validate_json(row["source"])
         unsolved = {**row, EPISODES.name: episode_row(source, {}), RECAPS.name: []}
-        path = str(next(iter(source.files.values()), source.episode_id))
-        return unsolved | or_rejection(lambda: solve(row, source), path)
+        return unsolved | or_rejection(lambda: solve(row, source), source.path)
 
     return map_rows(episodes, solve_row, _RECAPPED)
 

@@ -9,7 +9,7 @@ from tests.warehouses import results
 
 
 def test_a_job_runs_from_a_zip_and_a_fetched_folder(cli, environment, tmp_path, monkeypatch):
-    monkeypatch.setattr("narrspark.cli.fetch.preset_models", list)
+    monkeypatch.setattr("narrspark.cli.commands.fetch.preset_models", list)
     status, out, err = cli("fetch", tmp_path / "assets", "--model", "all-MiniLM-L6-v2")
     assert status == 0, err
     folders = dict(line.removeprefix("export ").split("=") for line in out.splitlines())

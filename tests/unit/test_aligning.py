@@ -111,6 +111,23 @@ def test_another_films_summary_draws_a_warning():
     assert "may not belong together" in warning
 
 
+def test_a_few_sentences_on_a_long_episode_are_a_synopsis():
+    episode = replace(HARBOUR, kind="episode")
+    padded = (*SCENES, *[scene(f"Rain falls on shed {n}.") for n in range(40)])
+    stories = (HARBOUR, replace(HARBOUR, scenes=padded), episode, replace(episode, scenes=padded))
+    assert [story.read_story(s).kind for s in stories] == ["film", "film", "episode", "synopsis"]
+    links = aligned(stories[-1]).links
+    assert {(link.scene_index, link.sentence_index) for link in links} >= set(LINKS[:3])
+
+
+def test_a_retold_episode_needs_better_odds_for_a_link():
+    episode = replace(HARBOUR, kind="episode")
+    weakest = min(link.confidence for link in aligned(episode).links)
+    for least, stays in ((weakest, False), (weakest / (1.51 - 0.51 * weakest), True)):
+        links = aligned(episode, override(PRESETS["fast"], {"min_confidence": least})).links
+        assert (weakest in [link.confidence for link in links]) == stays
+
+
 def test_evidence_is_the_telling_part_of_a_long_scene():
     filler = ["Rain drums on the tin roof for an hour or more."] * 40
     long = scene(*filler, "Bram steals the compass from the cellar.", *filler)

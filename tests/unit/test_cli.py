@@ -7,7 +7,8 @@ import pytest
 
 import narrspark
 from narrspark.alignment.settings import PRESETS
-from narrspark.cli import align, checks
+from narrspark.cli import checks
+from narrspark.cli.commands import align
 from narrspark.cli.jobs import job_settings
 from narrspark.cli.main import COMMANDS, build_parser, main
 

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, nullcontext
 from importlib.resources import as_file, files
 from pathlib import Path
 
-from narrspark.cli import align, recap
+from narrspark.cli.commands import align, recap
 from narrspark.cli.options import add_spark_arguments, chosen_engine, spark_conf
 from narrspark.errors import UsageError
 

@@ -26,12 +26,12 @@ def add_inputs(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, *, embed_only: bool = False) -> int:
-    warm_up_workers(args, "narrspark.pipeline.films")
+    warm_up_workers(args, "narrspark.pipeline.aligning.films")
     from narrspark.alignment.settings import PRESETS
     from narrspark.alignment.stages import prepare
     from narrspark.cli.jobs import check_warehouse, conclude, dry_run, job_settings, running_job
-    from narrspark.pipeline.episodes import EpisodePlan, episode_questions
-    from narrspark.pipeline.films import FilmPlan, film_story, film_titles
+    from narrspark.pipeline.aligning.episodes import EpisodePlan, episode_questions
+    from narrspark.pipeline.aligning.films import FilmPlan, film_story, film_titles
     from narrspark.pipeline.series import series_titles
     from narrspark.sources.films import find_films
     from narrspark.sources.series import find_series, holds_series

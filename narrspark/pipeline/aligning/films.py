@@ -6,11 +6,11 @@ from functools import partial
 from narrspark.alignment.settings import AlignSettings
 from narrspark.encoders.devices import Device
 from narrspark.formats.limits import Limits
+from narrspark.pipeline.aligning.stories import Story, align_stories
+from narrspark.pipeline.aligning.story_notices import note_unchanged
 from narrspark.pipeline.job import Job, Title, label_of
 from narrspark.pipeline.keys import ALIGN, READ_FILM, method_key, reader_key, work_key
 from narrspark.pipeline.outcome import GONE, Outcome
-from narrspark.pipeline.stories import Story, align_stories
-from narrspark.pipeline.story_notices import note_unchanged
 from narrspark.records import Film, Rejection
 from narrspark.sources.films import FilmSource, film_digest, film_paths, load_film
 from narrspark.warehouse.rows import Row, Rows, film_text_rows

@@ -2,7 +2,7 @@
 
 import argparse
 
-from narrspark.cli import align, recap
+from narrspark.cli.commands import align, recap
 from narrspark.cli.options import changed_settings
 
 HELP = "Only store embeddings: all that search can use, or on GPUs ahead of `align` or `recap`."

@@ -5,13 +5,13 @@ from functools import partial
 
 from narrspark.alignment.settings import AlignSettings
 from narrspark.formats.episodes.scenes import as_film
+from narrspark.pipeline.aligning.stories import Story, align_stories
+from narrspark.pipeline.aligning.story_notices import note_unchanged
 from narrspark.pipeline.asking import Questions
 from narrspark.pipeline.job import Job, label_of
 from narrspark.pipeline.keys import ALIGN, READ_EPISODE, method_key, work_key
 from narrspark.pipeline.outcome import GONE, Outcome
 from narrspark.pipeline.series import Checked, EpisodeText, SeriesPlan, read_episode
-from narrspark.pipeline.stories import Story, align_stories
-from narrspark.pipeline.story_notices import note_unchanged
 from narrspark.records import Episode, Film, Rejection
 from narrspark.sources.series import EpisodeSource, SeriesSource
 from narrspark.warehouse.rows import Rows, episode_text_rows
@@ -25,8 +25,7 @@ def episode_story(
     source: EpisodeSource, load: Callable[[], Episode], settings: AlignSettings, **head: str | None
 ) -> Story:
     ids = {"series_id": source.series_id, "episode_id": source.episode_id}
-    path = str(next(iter(source.files.values()), source.episode_id))
-    return Story(ids | head, path, partial(_load, source.series_id, load), settings)
+    return Story(ids | head, source.path, partial(_load, source.series_id, load), settings)
 
 
 def episode_questions(series: Sequence[SeriesSource], settings: AlignSettings) -> list[Questions]:

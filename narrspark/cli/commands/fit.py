@@ -4,8 +4,8 @@ import argparse
 import sys
 from typing import TYPE_CHECKING
 
-from narrspark.cli.align import PRESET_NAMES
-from narrspark.cli.evaluate import add_scope, print_table, scope
+from narrspark.cli.commands.align import PRESET_NAMES
+from narrspark.cli.commands.evaluate import add_scope, print_table, scope
 from narrspark.cli.options import add_settings
 from narrspark.errors import NarrsparkError, UsageError
 

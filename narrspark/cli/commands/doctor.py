@@ -35,7 +35,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _fetch_models() -> None:
-    from narrspark.cli.fetch import preset_models
+    from narrspark.cli.commands.fetch import preset_models
     from narrspark.encoders.fetching import fetch_models
     from narrspark.encoders.models import FOLDER_VARIABLE, resolve
 

@@ -12,12 +12,12 @@ from narrspark.encoders.devices import Device
 from narrspark.llm.links import film_requests, read_links
 from narrspark.llm.requests import Request
 from narrspark.pipeline import vectors
+from narrspark.pipeline.aligning.corrections import place
+from narrspark.pipeline.aligning.story_notices import note_corrections, note_head
 from narrspark.pipeline.asking import ANSWERED, Answers, ask_ahead
-from narrspark.pipeline.corrections import place
 from narrspark.pipeline.job import Job
 from narrspark.pipeline.keys import encoder_key, work_key
 from narrspark.pipeline.outcome import Outcome
-from narrspark.pipeline.story_notices import note_corrections, note_head
 from narrspark.records import Film, Reading
 from narrspark.warehouse.data_files import RowWriter, StoredRows
 from narrspark.warehouse.rows import Row, Rows, link_rows, with_ids

@@ -1,0 +1,1 @@
+"""A module for each command. `cli.main` says what one holds."""
