@@ -20,6 +20,8 @@ Traits = dict[str, Matrix]  # Each is (scenes, sentences), or can be broadcast t
 _UNSURE = 0.5
 # A log likelihood that no signal outweighs.
 _DECISIVE = 30.0
+# No labelled film has fewer passages to a sentence, so the fit says nothing of those that do.
+_LEAST_BREVITY = 5
 
 
 def link_traits(
@@ -107,7 +109,7 @@ def _of_texts(story: Story) -> Traits:
         "present": story.appears @ named / (named.sum(axis=0) + 0.5),
         "other_speakers": np.log1p(story.speaks @ (1 - named)),
         "scene_length": lengths - lengths.mean(),
-        "brevity": np.log(len(story.passages) / story.shape[1]),
+        "brevity": np.log(max(len(story.passages) / story.shape[1], _LEAST_BREVITY)),
         "entities": np.log1p(named.sum(axis=0)),
         "clauses": np.log(np.bincount(story.clauses.owners)),
         "words": np.log1p(story.sentences.holds.sum(axis=1)),

@@ -74,9 +74,14 @@ class Story:
 
     @property
     def kind(self) -> str:
-        """Which fitted model applies: that of a "film", an "episode" or an episode's "synopsis"."""
-        is_brief = len(self.passages) > SYNOPSIS_PASSAGES * len(self.film.sentences)
-        return "synopsis" if self.film.kind == "episode" and is_brief else self.film.kind
+        """Which fitted model applies: "film", "synopsis", or for an episode that is retold,
+        "episode" or bare "subtitles".
+        """
+        if self.film.kind == "film":
+            return "film"
+        if len(self.passages) > SYNOPSIS_PASSAGES * len(self.film.sentences):
+            return "synopsis"
+        return "subtitles" if _is_bare(self.film) else "episode"
 
     @property
     def grains(self) -> tuple[Units, Units]:
@@ -122,7 +127,7 @@ def read_story(film: Film) -> Story:
     # "ANN'S MOTHER" is not Ann.
     speakers = named_in([", ".join(s for s in p.speakers if "'S " not in s) for p in passages])
     # Bare subtitles name no speakers, so being spoken of must do.
-    appears = speakers + named_in([p.action for p in passages]) if speakers.nnz else mentions
+    appears = mentions if _is_bare(film) else speakers + named_in([p.action for p in passages])
     aliases = stems(" ".join(alias for entity in names.entities for alias in entity.aliases))
     return Story(
         film=film,
@@ -140,6 +145,12 @@ def read_story(film: Film) -> Story:
         counts=count_terms(terms, columns),
         mentions=mentions,
     )
+
+
+def _is_bare(film: Film) -> bool:
+    """Whether most speech has no speaker. Subtitles may name a few, such as voices off screen."""
+    named = [bool(e.speaker) for s in film.scenes for e in s.elements if e.kind == "dialogue"]
+    return 2 * sum(named) < len(named)
 
 
 def with_vectors(story: Story, vectors: Vectors) -> Story:

@@ -111,6 +111,20 @@ def test_another_films_summary_draws_a_warning():
     assert "may not belong together" in warning
 
 
+@pytest.mark.parametrize(("named", "kind"), [(0, "subtitles"), (1, "subtitles"), (4, "episode")])
+def test_subtitles_that_name_a_stray_speaker_are_still_bare(named, kind):
+    texts = ["Odile, the boat is gone.", "Who took it?", "Ask Odile.", "I saw nothing."]
+    speeches = [
+        Element("dialogue", "BRAM" if line < named else None, text, line + 1, line + 1)
+        for line, text in enumerate(texts)
+    ]
+    scenes = Scene(None, 1, 4, tuple(speeches)), scene("Rain falls.")
+    read = story.read_story(replace(film(scenes, ["Then Odile loses her boat."]), kind="episode"))
+    assert read.kind == kind
+    odile = [entity.name for entity in read.names.entities].index("Odile")
+    assert read.appears[0, odile] == (kind == "subtitles")
+
+
 def test_a_few_sentences_on_a_long_episode_are_a_synopsis():
     episode = replace(HARBOUR, kind="episode")
     padded = (*SCENES, *[scene(f"Rain falls on shed {n}.") for n in range(40)])
