@@ -11,7 +11,7 @@ from narrspark.alignment.stages import decide, propose, remaining_texts, score
 from narrspark.encoders import pairs
 from narrspark.encoders.sentences import unit_rows
 from narrspark.errors import UsageError
-from narrspark.records import Reading, Verdict
+from narrspark.records import Element, Reading, Scene, Verdict
 from narrspark.settings import override
 from narrspark.text.names import find_names
 from narrspark.text.tokens import stems
