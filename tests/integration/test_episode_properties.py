@@ -1,7 +1,6 @@
 """No crash, no word of speech lost, and time linear in size, for every reader of episodes."""
 
 import re
-import time
 from contextlib import suppress
 
 import pytest
@@ -15,6 +14,7 @@ from narrspark.formats.episodes.subtitles import read_subtitles
 from narrspark.formats.episodes.transcripts import read_transcript
 from narrspark.formats.limits import Limits
 from tests.series_files import srt
+from tests.timing import cpu_seconds
 
 DEBRIS = [
     *"()[]{}<>\"*_#|:.,-♪l \t\n\u200e", "\n\n", "Mara", "OTTO", " opens it", "Cut to", "**", ">>",
@@ -103,13 +103,6 @@ def test_a_transcript_loses_no_speech(talk, form):
 def test_subtitles_lose_no_speech(talk, form):
     moments = subtitles(srt(*(form.format(*turn) for turn in talk)))
     assert words_of(moment.text for moment in moments) == words_of(text for _, text in talk)
-
-
-def cpu_seconds(read, text):
-    start = time.process_time()
-    with suppress(InputError):
-        read(text)
-    return time.process_time() - start
 
 
 def in_one_cue(text):

@@ -3,7 +3,6 @@
 import contextlib
 import re
 import textwrap
-import time
 
 import pytest
 from hypothesis import assume, given, settings
@@ -17,6 +16,7 @@ from narrspark.formats.summaries import read_summary
 from narrspark.sources.films import find_films, load_film
 from narrspark.text.sentences import split_sentences
 from tests.screenplays import SUMMARY, TYPED, archive, elements, pdf, pdf_page, read, story
+from tests.timing import cpu_seconds
 from tests.unit.test_script_formats import SAVED_AS
 
 FRAGMENTS = [
@@ -181,13 +181,11 @@ def test_no_repeated_fragment_takes_quadratic_time(fragment):
     """Quadratic work on 10,000 characters would take a second or more."""
     read_summary(b"[[Loads]] the wiki parser before the clock starts.", "a.txt")
     run = fragment * (10_000 // len(fragment))
-    start = time.process_time()
+    seconds = 0
     for text, readers in (
         (f"{run}x", (read, read_summary)),
         (f"INT. A{run}x\n\nMARA\nSo &#{run}x", (read, lambda data, _: read(data, "a.fountain"))),
         (f"[[A]]\n{run}x", (read_summary,)),
     ):
-        for reader in readers:
-            with contextlib.suppress(InputError):
-                reader(text.encode(), "a.txt")
-    assert time.process_time() - start < 0.9
+        seconds += sum(cpu_seconds(reader, text.encode(), "a.txt") for reader in readers)
+    assert seconds < 0.9
