@@ -14,7 +14,7 @@ WHOLLY_COVERED, UNCOVERED = 60, 140
 # What is left of a covered clip's worth, so that a long recap of a short story can still fill up.
 COVERED_SHARE = 0.02
 # Worth is set against cost to this power. No clip counts as cheaper than an exchange.
-COST_EXPONENT = 1.2
+COST_EXPONENT = 0.8
 # A clip that is this like a chosen one, in its terms, makes the same point.
 SAME_POINT = 0.7
 

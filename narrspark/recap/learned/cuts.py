@@ -18,7 +18,7 @@ FULL_WORDS, FULL_MS = 16, 2500
 # A line may be parted from the next by a pause of this many seconds, or so many described words.
 MAX_PAUSE, MAX_DESCRIBED = 3.5, 12
 # What a point of an editor's mark adds to a clip's log quality, and the most that one line can.
-APPEAL_WEIGHT, MAX_LINE_APPEAL = 0.65, 1.5
+APPEAL_WEIGHT, MAX_LINE_APPEAL = 0.5, 1.5
 
 _FINISHED = re.compile(r"(?<!\.)[.!?。！？][\"'”’»)]*$")
 _TOKEN = re.compile(r"[^\W\d_]+|[,.?!]")

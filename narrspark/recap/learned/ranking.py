@@ -20,6 +20,8 @@ PASSAGES_PER_CLIP, SHORTLIST = 10, (100, 400)
 # So many passages of the previous episode are always listed: its best, and its last.
 MAIN_PASSAGES, LAST_PASSAGES = 15, 6
 CLOSING_WORDS = 80
+# How much a good cut counts against a likely passage.
+QUALITY_EXPONENT = 0.7
 
 
 class Ranker:
@@ -61,7 +63,7 @@ def shortlist(
         for first, last, quality in cuts(lines, centre, passages.names, appeal):
             after = lines.total - lines.middles[last] - lines.lengths[last] / 2
             closing = math.exp(-after / lines.pace / CLOSING_WORDS)
-            worth = float(chance[row] * quality)
+            worth = float(chance[row] * quality**QUALITY_EXPONENT)
             moments = lines.moments[first : last + 1]
             clips.append(Clip(episode.episode_id, episode.position, moments, worth, place, closing))
     # An episode of nothing but scraps still has a recap.
