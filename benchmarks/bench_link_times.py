@@ -6,7 +6,8 @@ It takes only the episodes that the shipped model was not fitted on.
 import argparse
 import json
 
-from benchmarks.gold_films import SYNOPSES, align, buffy, data_folder
+from benchmarks.buffy import SYNOPSES, episodes
+from benchmarks.gold_films import align, data_folder
 from narrspark.alignment.settings import PRESETS
 from narrspark.fitting.links import TRUSTED
 from narrspark.formats.episodes.scenes import as_film
@@ -38,7 +39,7 @@ def main():
     parser.add_argument("--preset", choices=PRESETS, default="default")
     args = parser.parse_args()
     fitted_on, forward, backward = json.loads(SYNOPSES.read_text()), [], []
-    for pair in (pair for pair in buffy(data_folder()) if pair[0].episode_id not in fitted_on):
+    for pair in (pair for pair in episodes(data_folder()) if pair[0].episode_id not in fitted_on):
         full, bare = (timed_links(source, PRESETS[args.preset]) for source in pair)
         forward += kept(full, bare)
         backward += kept(bare, full)

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from benchmarks.gold_films import READINGS, data_folder, describe, labelled, synopses
+from benchmarks import buffy
+from benchmarks.gold_films import READINGS, data_folder, describe, labelled
 from narrspark.alignment import soft
 from narrspark.alignment.constants import fitted
 from narrspark.alignment.settings import PRESETS
@@ -24,8 +25,8 @@ def report(name, stories, settings, fits):
     trusted = links.tallies(stories, settings, fits, links.TRUSTED)
     for source, counted in links.tallies(stories, settings, fits).items():
         sure = score_links(trusted[source])
-        print(f"{name:18}{source:9}{describe(counted)}")
-        print(f"{'':27}trusted: {sure.link_precision:.0%} right, recall {sure.link_recall:.0%}")
+        print(f"{name:20}{source:23}{describe(counted)}")
+        print(f"{'':43}trusted: {sure.link_precision:.0%} right, recall {sure.link_recall:.0%}")
 
 
 def held_out(name, stories, settings, starts):
@@ -67,13 +68,13 @@ def soft_preset(name, labels):
     stories = links.score_stories(labels, settings)
     fits = links.held_out_fits(stories, settings, fitted(), afresh=True)
     report(name, stories, settings, fits)
-    print(f"{'':27}planted sentences unlinked: {planted_unlinked(stories, settings, fits):.0%}")
+    print(f"{'':43}planted sentences unlinked: {planted_unlinked(stories, settings, fits):.0%}")
     if settings.embeddings and labels[0].film.kind == "film":
         quick = override(settings, {"embed_share": 0.15})
         keywords = [replace(s, scores=score_film(s.labelled.film, quick)) for s in stories]
         report(f"{name}, keywords", keywords, quick, fits)
-    if labels[0].source == "friends":
-        report(f"{name}, regrouped", [told_by_name(s, settings) for s in stories], settings, fits)
+    if friends := [told_by_name(s, settings) for s in stories if s.labelled.source == "friends"]:
+        report(f"{name}, regrouped", friends, settings, fits[: len(friends)])
     return fits
 
 
@@ -105,8 +106,7 @@ def main():
         bench_films(data)
     if only != "films":
         for name in ("fast", "default"):
-            soft_preset(name, labelled(data, "friends"))
-            soft_preset(name, list(synopses(data)))
+            soft_preset(name, labelled(data, "friends") + [s for s, _ in buffy.stories(data)])
 
 
 if __name__ == "__main__":

@@ -4,8 +4,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+from benchmarks import buffy
 from benchmarks.gold_films import READINGS, SOURCES, data_folder
-from benchmarks.retyped import bare_buffy, bare_friends
 from narrspark.alignment import constants
 from narrspark.cli.main import main
 from narrspark.encoders.settings import EncoderSettings
@@ -16,12 +16,8 @@ from narrspark.text import word_vectors
 FITS = (
     (("gold", "raw"), ["--preset", "fast"]),
     (("gold", "raw"), ["--preset", "default"]),
-    (("friends",), ["--preset", "fast"]),
-    (("friends",), ["--preset", "default"]),
-    (("bare",), ["--preset", "fast"]),
-    (("bare",), ["--preset", "default"]),
-    (("synopses",), ["--preset", "fast"]),
-    (("synopses",), ["--preset", "default"]),
+    (("friends", "buffy"), ["--preset", "fast"]),
+    (("friends", "buffy"), ["--preset", "default"]),
     (("gold",), ["--preset", "accurate"]),
     (("gold",), ["--preset", "careful", "--readings", READINGS]),
     (("gold",), ["--preset", "paper"]),
@@ -38,13 +34,12 @@ def fit(data, scratch):
     table = Path(word_vectors.__file__).with_name(word_vectors.FILE_NAME)
     write_word_vectors(EncoderSettings(), table)
     folders = {name: (data / texts, data / labels) for name, (texts, labels) in SOURCES.items()}
-    folders |= {"bare": bare_friends(data, scratch), "synopses": bare_buffy(data, scratch)}
+    folders["buffy"] = buffy.write_stories(data, scratch / "buffy", scratch / "labels")
     model = Path(constants.__file__).with_name(constants.FILE_NAME)
     for sources, flags in FITS:
         warehouse = scratch / f"{sources[0]} warehouse"
         texts, labels = zip(*map(folders.get, sources), strict=True)
-        transcripts = [data / "series/buffy"] if "synopses" in sources else []
-        run("align", *texts, *transcripts, "--out", warehouse, "--preset", "fast")
+        run("align", *texts, "--out", warehouse, "--preset", "fast")
         gold = [f"--gold={folder}" for folder in labels]
         run("fit", warehouse, *gold, *flags, "--afresh", "--set", f"model={model}", "--out", model)
 

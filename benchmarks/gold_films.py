@@ -1,18 +1,15 @@
 """The labelled stories, and what the alignment benchmarks share."""
 
-import json
 import os
 import sys
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 
 from narrspark.alignment.stages import decide, score_film
-from narrspark.alignment.story import read_story
 from narrspark.evaluation.link_scores import score_links, tally
-from narrspark.evaluation.links import Gold, as_gold, read_labels
+from narrspark.evaluation.links import as_gold, read_labels
 from narrspark.fitting.link_examples import Labelled
 from narrspark.formats.episodes.scenes import as_film
 from narrspark.formats.limits import Limits
@@ -30,8 +27,6 @@ SOURCES = {
 LABELS = Path(__file__).with_name("labels")
 # Model-labelled: a strong language model's blind answers to `export requests` for the gold films.
 READINGS = LABELS / "gold_readings.json"
-# Model-labelled likewise: for each sentence of a synopsis, the seconds that its sure scenes span.
-SYNOPSES = LABELS / "buffy_synopses.json"
 
 
 def data_folder():
@@ -55,36 +50,6 @@ def labelled(data, source):
         gold = as_gold(own, lines, [sentence.text for sentence in film.sentences])
         stories.append(Labelled(name, group, source, film, gold))
     return stories
-
-
-def buffy(data):
-    """Each episode that has all three files, and the same without its transcript."""
-    for source in list_series(str(data / "series/buffy")).episodes:
-        if {"transcript", "subtitles", "synopsis"} <= source.files.keys():
-            files = {kind: file for kind, file in source.files.items() if kind != "transcript"}
-            yield source, replace(source, files=files)
-
-
-def synopses(data):
-    """Buffy's labelled synopses, with transcripts and without. Half a scene or span must meet."""
-
-    def meet(scene, start, end):
-        shared = min(1000 * end, scene.end_ms) - max(1000 * start, scene.start_ms)
-        return 2 * shared >= min(scene.end_ms - scene.start_ms, 1000 * (end - start))
-
-    spans = json.loads(SYNOPSES.read_text())
-    for pair in (pair for pair in buffy(data) if pair[0].episode_id in spans):
-        for name, source in zip(("buffy", "subtitles"), pair, strict=True):
-            film, episode = as_film(load_episode(source, Limits())), source.episode_id
-            links = frozenset(
-                (i, j)
-                for j, own in enumerate(spans[episode])
-                for i, scene in enumerate(film.scenes)
-                if any(meet(scene, *span) for span in own)
-            )
-            if links and read_story(film).kind == "synopsis":
-                gold = Gold(links, len(film.scenes), len(film.sentences))
-                yield Labelled(episode, episode[:3], name, film, gold)
 
 
 def align(film, settings):

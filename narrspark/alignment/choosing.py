@@ -18,8 +18,8 @@ from narrspark.records import Film, Reading, Verdict
 
 # Further digits would only show which processor did the sums.
 DIGITS = 4
-# F1 peaks at a threshold of half its own value, and is far higher where an episode is retold.
-_THRESHOLD_ODDS = {"episode": 1.5, "subtitles": 1.5}
+# F1 peaks at a threshold of half its own value, which is far higher for notes on scenes.
+_NOTES_ODDS = 1.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +62,7 @@ def rate(
 
 def _threshold(scores: Scores, settings: AlignSettings) -> float:
     least = settings.min_confidence
-    odds = _THRESHOLD_ODDS.get(scores.story.kind, 1) if scores.story else 1
+    odds = _NOTES_ODDS if scores.story and scores.story.kind == "notes" else 1
     return least * odds / (1 + least * (odds - 1))
 
 

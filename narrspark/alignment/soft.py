@@ -10,8 +10,9 @@ from narrspark.alignment.matrices import Matrix, group_max, group_sum, log_odds
 from narrspark.alignment.order import walk_any
 from narrspark.alignment.signals import Signals
 from narrspark.alignment.story import Story, Units
-from narrspark.alignment.support import coverage, has_any_support, unknown_names
+from narrspark.alignment.support import has_any_support, unknown_names
 from narrspark.records import Verdict
+from narrspark.text.bm25 import coverage
 
 Traits = dict[str, Matrix]  # Each is (scenes, sentences), or can be broadcast to that.
 

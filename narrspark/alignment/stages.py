@@ -157,7 +157,7 @@ def _warnings(story: Story, match: float, solution: Solution) -> list[str]:
         "does, so it is not taken to show any of it"
         for scene in np.flatnonzero(story.retells)
     ]
-    if match < (least := MIN_SYNOPSIS_MATCH if story.kind == "synopsis" else MIN_MATCH):
+    if match < (least := MIN_SYNOPSIS_MATCH if story.is_synopsis else MIN_MATCH):
         advice = "check the pairing, or whether the script is an early draft"
         if is_other_draft(story.film.scenes) is False and story.film.kind == "film":
             advice = "the subtitles fit the script, so the summary is poor or another film's"

@@ -10,7 +10,7 @@ from narrspark.alignment.matrices import Indices, Matrix, group_sum
 from narrspark.alignment.passages import PASSAGE_WORDS, Passage, split_passages
 from narrspark.encoders.sentences import Vectors
 from narrspark.records import Film
-from narrspark.text.bm25 import count_terms, vocabulary
+from narrspark.text.bm25 import count_terms, coverage, vocabulary
 from narrspark.text.clauses import split_clauses
 from narrspark.text.names import ENTITY_ID, Names, find_names
 from narrspark.text.pronouns import Resolver, film_genders
@@ -20,6 +20,8 @@ from narrspark.text.tokens import stems, words
 MAX_CELLS = 1_000_000
 # With more passages than this to a sentence, an episode's summary sums up rather than retells.
 SYNOPSIS_PASSAGES = 12
+# Times the logarithm of the passages, since the best of more of them comes closer by chance.
+NOTES_CLOSENESS = 0.06
 
 # Frequent words that an embedding does not miss. Stop words such as "not" and "into" it does.
 _FILLER = frozenset(
@@ -74,14 +76,23 @@ class Story:
 
     @property
     def kind(self) -> str:
-        """Which fitted model applies: "film", "synopsis", or for an episode that is retold,
-        "episode" or bare "subtitles".
+        """Which fitted model applies: "film", "episode", or "notes" on a transcript's scenes.
+
+        Notes keep close to its wording. Each is about one scene, and several may be about the same.
         """
-        if self.film.kind == "film":
-            return "film"
-        if len(self.passages) > SYNOPSIS_PASSAGES * len(self.film.sentences):
-            return "synopsis"
-        return "subtitles" if _is_bare(self.film) else "episode"
+        if self.film.kind == "film" or self.is_synopsis or _is_bare(self.film):
+            return self.film.kind
+        is_close = self.closeness() >= NOTES_CLOSENESS * np.log(len(self.passages))
+        return "notes" if is_close else "episode"
+
+    @property
+    def is_synopsis(self) -> bool:
+        is_brief = len(self.passages) > SYNOPSIS_PASSAGES * len(self.film.sentences)
+        return self.film.kind == "episode" and is_brief
+
+    def closeness(self) -> float:
+        """The share of a sentence's words that its best passage holds, on average."""
+        return float(coverage(self.counts, self.sentences.holds).max(axis=0).mean())
 
     @property
     def grains(self) -> tuple[Units, Units]:

@@ -14,7 +14,7 @@ from scipy.sparse import csr_array, diags_array
 
 from narrspark.alignment.matrices import Matrix, cosines
 from narrspark.alignment.story import Story
-from narrspark.text.bm25 import Terms, inverse_frequency
+from narrspark.text.bm25 import Terms, coverage
 from narrspark.text.tokens import stems
 from narrspark.text.truecasing import INNER_WORD, WORD
 
@@ -31,12 +31,6 @@ _WORDS_WEIGHT = 20
 _FULL_COVERAGE = 0.45
 # A retelling best covers this many sentences at least, and this share of them.
 _RETOLD, _RETOLD_SHARE = 8, 0.3
-
-
-def coverage(counts: csr_array, queries: csr_array) -> Matrix:
-    """(texts, queries): the share of a query's terms, by IDF, that the text holds."""
-    asked = csr_array(queries * inverse_frequency(counts))
-    return (counts.sign() @ asked.T).toarray() / asked.sum(axis=1).clip(min=1e-9)
 
 
 def has_any_support(story: Story) -> NDArray[np.bool_]:
@@ -98,8 +92,7 @@ def match_score(story: Story) -> float:
     """From 0 to 1: how many of the summary's names and words the script shares."""
     uses = _uses(story)
     known = [uses[name] / (uses[name] + _HALF_KNOWN) for found in _names(story) for name in found]
-    best = coverage(story.counts, story.sentences.holds).max(axis=0)
-    words = min(1.0, best.mean() / _FULL_COVERAGE)
+    words = min(1.0, story.closeness() / _FULL_COVERAGE)
     return float((sum(known) + _WORDS_WEIGHT * words) / (len(known) + _WORDS_WEIGHT))
 
 

@@ -72,7 +72,7 @@ def examples(
     if story is None or labelled.gold is None:
         return [Example(story, scores.signals, truth, known)] if story else []
     told = [list(range(story.shape[1]))]
-    if story.kind in ("episode", "subtitles"):
+    if story.kind != "film" and not story.is_synopsis:
         told.append(regrouped(story))
     random, found = np.random.default_rng(len(story.passages)), []
     pool = [*story.film.sentences, *foreign]

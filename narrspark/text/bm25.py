@@ -54,3 +54,9 @@ def bm25(documents: Terms, queries: Terms) -> NDArray[np.float64]:
     columns = vocabulary(documents)
     weights = bm25_weights(count_terms(documents, columns))
     return (weights @ count_terms(queries, columns).T).toarray()
+
+
+def coverage(counts: csr_array, queries: csr_array) -> NDArray[np.float64]:
+    """(texts, queries): the share of a query's terms, by IDF, that the text holds."""
+    asked = csr_array(queries * inverse_frequency(counts))
+    return (counts.sign() @ asked.T).toarray() / asked.sum(axis=1).clip(min=1e-9)

@@ -111,7 +111,7 @@ def test_another_films_summary_draws_a_warning():
     assert "may not belong together" in warning
 
 
-@pytest.mark.parametrize(("named", "kind"), [(0, "subtitles"), (1, "subtitles"), (4, "episode")])
+@pytest.mark.parametrize(("named", "kind"), [(0, "episode"), (1, "episode"), (4, "notes")])
 def test_subtitles_that_name_a_stray_speaker_are_still_bare(named, kind):
     texts = ["Odile, the boat is gone.", "Who took it?", "Ask Odile.", "I saw nothing."]
     speeches = [
@@ -122,14 +122,21 @@ def test_subtitles_that_name_a_stray_speaker_are_still_bare(named, kind):
     read = story.read_story(replace(film(scenes, ["Then Odile loses her boat."]), kind="episode"))
     assert read.kind == kind
     odile = [entity.name for entity in read.names.entities].index("Odile")
-    assert read.appears[0, odile] == (kind == "subtitles")
+    assert read.appears[0, odile] == (kind == "episode")
+
+
+def test_a_summary_in_words_of_its_own_is_no_notes():
+    retold = film(SCENES, ["A stranger arrives.", "Somebody is betrayed, and flees."])
+    assert story.read_story(replace(retold, kind="episode")).kind == "episode"
 
 
 def test_a_few_sentences_on_a_long_episode_are_a_synopsis():
     episode = replace(HARBOUR, kind="episode")
     padded = (*SCENES, *[scene(f"Rain falls on shed {n}.") for n in range(40)])
     stories = (HARBOUR, replace(HARBOUR, scenes=padded), episode, replace(episode, scenes=padded))
-    assert [story.read_story(s).kind for s in stories] == ["film", "film", "episode", "synopsis"]
+    read = [story.read_story(each) for each in stories]
+    assert [each.kind for each in read] == ["film", "film", "notes", "episode"]
+    assert [each.is_synopsis for each in read] == [False, False, False, True]
     links = aligned(stories[-1]).links
     assert {(link.scene_index, link.sentence_index) for link in links} >= set(LINKS[:3])
 
