@@ -6,7 +6,6 @@ synopses are people's. The retellings, of 12 to 32 sentences, are a strong langu
 
 import json
 import shutil
-from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
@@ -60,9 +59,8 @@ def stories(data):
                 yield _story(episode, f"retelling, {text}", film, told.values()), source.files
 
 
-def write_stories(data, texts, labels):
-    """A series for each source of `stories`, and their labels in AligNarr's form."""
-    labels.mkdir()
+def written_stories(data, texts):
+    """`stories`, as it writes a series for each source."""
     for story, files in stories(data):
         series, name = texts / story.source, story.story_id
         (series / "summaries").mkdir(parents=True, exist_ok=True)
@@ -71,11 +69,4 @@ def write_stories(data, texts, labels):
         for path in (Path(file.path) for kind, file in files.items() if kind != "synopsis"):
             (series / path.parent.name).mkdir(exist_ok=True)
             shutil.copyfile(path, series / path.parent.name / path.name)
-        scenes = defaultdict(list)
-        for scene, sentence in sorted(story.gold.links):
-            scenes[f"scene{scene}"].append(f"sent{sentence}")
-        content = {"movie_id": f"{story.source}/{name}", "scene": scenes}
-        content |= {"num_scenes": story.gold.scene_count}
-        content |= {"num_summary_sentences": story.gold.sentence_count}
-        (labels / f"{story.source} {name}.json").write_text(json.dumps(content))
-    return texts, labels
+        yield story

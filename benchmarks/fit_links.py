@@ -1,11 +1,13 @@
 """Remakes the aligner's shipped files with `narrspark fit`, which prints held-out scores."""
 
+import json
 import sys
 import tempfile
+from collections import defaultdict
 from pathlib import Path
 
 from benchmarks import buffy
-from benchmarks.gold_films import READINGS, SOURCES, data_folder
+from benchmarks.gold_films import READINGS, SOURCES, data_folder, labelled
 from narrspark.alignment import constants
 from narrspark.cli.main import main
 from narrspark.encoders.settings import EncoderSettings
@@ -30,11 +32,29 @@ def run(*arguments):
         sys.exit(status)
 
 
+def write_labels(stories, folder):
+    """In AligNarr's form, which can name the series."""
+    folder.mkdir()
+    for story in stories:
+        scenes = defaultdict(list)
+        for scene, sentence in sorted(story.gold.links):
+            scenes[f"scene{scene}"].append(f"sent{sentence}")
+        content = {"movie_id": f"{story.source}/{story.story_id}", "scene": scenes}
+        content |= {"num_scenes": story.gold.scene_count}
+        content |= {"num_summary_sentences": story.gold.sentence_count}
+        (folder / f"{story.source} {story.story_id}.json").write_text(json.dumps(content))
+    return folder
+
+
 def fit(data, scratch):
     table = Path(word_vectors.__file__).with_name(word_vectors.FILE_NAME)
     write_word_vectors(EncoderSettings(), table)
     folders = {name: (data / texts, data / labels) for name, (texts, labels) in SOURCES.items()}
-    folders["buffy"] = buffy.write_stories(data, scratch / "buffy", scratch / "labels")
+    for name, texts, stories in (
+        ("friends", folders["friends"][0], labelled(data, "friends")),
+        ("buffy", scratch / "buffy", buffy.written_stories(data, scratch / "buffy")),
+    ):
+        folders[name] = texts, write_labels(stories, scratch / f"{name} labels")
     model = Path(constants.__file__).with_name(constants.FILE_NAME)
     for sources, flags in FITS:
         warehouse = scratch / f"{sources[0]} warehouse"

@@ -3,9 +3,11 @@
 import os
 import subprocess
 import sys
+from itertools import islice
 
 import pytest
 
+from benchmarks import buffy
 from benchmarks.bench_links import match_scores
 from benchmarks.gold_films import labelled, tally_settings
 from narrspark.alignment.settings import PRESETS
@@ -26,6 +28,12 @@ from narrspark.evaluation.link_scores import score_links
 def test_accuracy(data, source, chosen, preset, least):
     stories = labelled(data, source)[chosen]
     assert score_links(tally_settings(stories, PRESETS[preset])).link_f1 >= least
+
+
+@pytest.mark.parametrize(("text", "least"), [("transcript", 0.74), ("subtitles", 0.46)])
+def test_accuracy_on_retold_episodes(data, text, least):
+    retold = (story for story, _ in buffy.stories(data) if story.source == f"retelling, {text}")
+    assert score_links(tally_settings([*islice(retold, 6)], PRESETS["fast"])).link_f1 >= least
 
 
 def test_shuffled_summaries_are_flagged_and_gold_pairs_are_not(data):
