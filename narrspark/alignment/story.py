@@ -21,7 +21,7 @@ MAX_CELLS = 1_000_000
 # With more passages than this to a sentence, an episode's summary sums up rather than retells.
 SYNOPSIS_PASSAGES = 12
 # Times the logarithm of the passages, since the best of more of them comes closer by chance.
-NOTES_CLOSENESS = 0.06
+NOTES_CLOSENESS = 0.055
 
 # Frequent words that an embedding does not miss. Stop words such as "not" and "into" it does.
 _FILLER = frozenset(
