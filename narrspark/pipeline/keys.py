@@ -41,7 +41,7 @@ _WORD_LIBRARIES = ("pystemmer", "rapidfuzz", "simplemma", "textblob")
 READ_FILM = Stage("read_film", 1, _TEXT_LIBRARIES)
 READ_EPISODE = Stage("read_episode", 2, _TEXT_LIBRARIES)
 EMBED = Stage("embed", 1)
-ALIGN = Stage("align", 2, _WORD_LIBRARIES)
+ALIGN = Stage("align", 3, _WORD_LIBRARIES)
 RECAP = Stage("recap", 2, _WORD_LIBRARIES)
 STAGES = (READ_FILM, READ_EPISODE, EMBED, ALIGN, RECAP)
 
