@@ -112,3 +112,11 @@ def list_folder(location: str) -> list[fs.FileInfo]:
     """A folder's entries; none if it does not exist."""
     filesystem, path = locate(location)
     return list(filesystem.get_file_info(fs.FileSelector(path, allow_not_found=True)))
+
+
+def entry_names(location: str) -> set[str]:
+    """Of a folder's files and subfolders. Google's client shows a subfolder only by its files."""
+    filesystem, path = locate(location)
+    selector = fs.FileSelector(path, allow_not_found=True, recursive=filesystem.type_name == "gcs")
+    inside = (entry.path.removeprefix(f"{path}/") for entry in filesystem.get_file_info(selector))
+    return {name.partition("/")[0] for name in inside}

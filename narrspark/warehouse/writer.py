@@ -17,7 +17,7 @@ import pyarrow.compute as pc
 from pyarrow.fs import FileType
 
 from narrspark.errors import NarrsparkError, UsageError
-from narrspark.locations import absolute, delete_folder, list_folder, locate, make_folder, move_file
+from narrspark.locations import absolute, delete_folder, entry_names, locate, make_folder, move_file
 from narrspark.warehouse.data_files import DataFile, StoredRows, row_keys
 from narrspark.warehouse.lease import Lease
 from narrspark.warehouse.manifest import (
@@ -183,7 +183,7 @@ def planned_manifest(location: str, table_format: TableFormat | None) -> Manifes
     if manifest is None:
         filesystem, path = locate(location)
         is_file = filesystem.get_file_info(path).type == FileType.File
-        if is_file or {entry.base_name for entry in list_folder(location)} - _HARMLESS_ENTRIES:
+        if is_file or entry_names(location) - _HARMLESS_ENTRIES:
             raise UsageError(
                 f"{location} exists and is not a narrspark warehouse; name a new or empty folder"
             )

@@ -1,7 +1,7 @@
 """What the tests of object stores do in a process of their own."""
 
 import json
-from contextlib import redirect_stdout
+from contextlib import redirect_stderr, redirect_stdout
 from io import StringIO
 
 from narrspark.cli.main import main
@@ -33,6 +33,9 @@ def run_jobs(root, scratch):
         assert expected
         assert align(root, "delta", summary) == expected
         assert align(root, "parquet", summary) == expected
+    with redirect_stderr(StringIO()) as err:  # a folder that holds nothing but another
+        assert main(["align", f"{root}/films", "--out", f"{root}/films", "--preset=fast"]) == 2
+    assert "is not a narrspark warehouse" in err.getvalue()
 
 
 def print_pins(warehouse):
