@@ -9,6 +9,7 @@ from itertools import accumulate, pairwise
 from narrspark.errors import InputError
 from narrspark.formats.decoding import mended, split_lines, unmended_text
 from narrspark.formats.limits import Limits
+from narrspark.formats.markdown import has_markdown, without_markdown
 from narrspark.formats.web_pages import has_markup, page_rows
 from narrspark.formats.wiki_markup import has_wiki_markup, without_wiki_markup
 from narrspark.records import Sentence
@@ -49,6 +50,8 @@ _CREDITED_NAME = re.compile(
 )
 _ENDS_SENTENCE = re.compile(r"""[.!?…]["'”’)\]]{0,3}\Z""")
 _BREAKS_OFF = re.compile(r"(?:,|\b(?:the|an?|and|or|but|of|his|their|its|whose))\Z")
+_WORD_START = re.compile(r"(?<![^\W\d_])[^\W\d_]++(?=-\Z)")
+_WORD_END = re.compile(r"(?!(?:and|or) )[^\W\d_]+")
 _SUBJECT = re.compile(r"(?:\A|(?<=[a-z,] ))[A-Z][a-z]+(?= [a-z])")
 _PLOT = re.compile("plot|synopsis|summary|story", re.IGNORECASE)
 
@@ -62,13 +65,15 @@ def read_summary(
     if len(text) > limits.max_summary_characters:
         raise limits.exceeded("max_summary_characters", path, "the summary is too long")
     text = mended(text)
+    if has_markdown(text):
+        text = without_markdown(text)
     if has_wiki_markup(text):
         text = without_wiki_markup(text, path)
     rows = page_rows(text) if has_markup(text) else enumerate(split_lines(text), 1)
     lines = list(_story_lines(rows))
     if not lines:
         raise InputError(path, "the summary is empty")
-    return _without_actors(_units(lines))
+    return _without_actors(_units(_with_whole_words(lines)))
 
 
 def _units(lines: list[Sentence]) -> list[Sentence]:
@@ -97,13 +102,30 @@ def _story_lines(rows: Iterable[tuple[int, str]]) -> Iterator[Sentence]:
             yield Sentence(number, _LABEL.sub("", _BULLET.sub("", line)))
 
 
+def _with_whole_words(lines: list[Sentence]) -> list[Sentence]:
+    """A word that breaks at a line's end moves down. It loses its hyphen if it is known without."""
+    whole = lines[:1]
+    for line in lines[1:]:
+        start, end = _WORD_START.search(whole[-1].text), _WORD_END.match(line.text)
+        if start and end:
+            from simplemma import is_known
+
+            above = whole.pop()
+            rest, _, broken = above.text.rpartition(" ")
+            broken = broken[:-1] if is_known(start[0] + end[0], lang="en") else broken
+            whole += [Sentence(above.line, rest)] if rest else []
+            line = Sentence(line.line, broken + line.text)
+        whole.append(line)
+    return whole
+
+
 def _rejoined(lines: list[Sentence]) -> list[list[Sentence]]:
     """Lines, with those together that a sentence splitter or a margin parted in mid-sentence."""
     groups = [lines[:1]]
     subjects = Counter(word for line in lines for word in _SUBJECT.findall(line.text))
     for above, line in pairwise(lines):
         is_subject = subjects[line.text.partition(" ")[0]] > 1
-        if _BREAKS_OFF.search(above.text) or is_false_stop(
+        if _runs_on(above.text, line.text) or is_false_stop(
             above.text, line.text, opens_with_subject=is_subject
         ):
             groups[-1].append(line)
@@ -112,13 +134,18 @@ def _rejoined(lines: list[Sentence]) -> list[list[Sentence]]:
     return groups
 
 
+def _runs_on(before: str, after: str) -> bool:
+    is_open = after[0].islower() and not _ENDS_SENTENCE.search(before)
+    return is_open or _BREAKS_OFF.search(before) is not None
+
+
 def _is_hard_wrapped(paragraphs: list[list[Sentence]]) -> bool:
     breaks = [(a.text, b.text) for lines in paragraphs for a, b in pairwise(lines)]
     unfinished = [pair for pair in breaks if not _ENDS_SENTENCE.search(pair[0])]
     if not unfinished or len(unfinished) < _MIN_WRAPPED_SHARE * len(breaks):
         return False
     # A list of sentences without full stops has unfinished lines too, but next to no stops.
-    if any(after[0].islower() or _BREAKS_OFF.search(before) for before, after in unfinished):
+    if any(_runs_on(*pair) for pair in unfinished):
         return True
     closed = [lines for lines in paragraphs if _ENDS_SENTENCE.search(lines[-1].text)]
     return 2 * len(closed) > len(paragraphs)

@@ -35,11 +35,11 @@ class Stage:
         return work_key(self.name, str(self.version), *map(_installed, self.libraries), *parts)
 
 
-_TEXT_LIBRARIES = ("ftfy", "mwparserfromhell", "pypdfium2", "pysubs2")
+_TEXT_LIBRARIES = ("ftfy", "markdown-it-py", "mwparserfromhell", "pypdfium2", "pysubs2")
 _WORD_LIBRARIES = ("pystemmer", "rapidfuzz", "simplemma", "textblob")
 
-READ_FILM = Stage("read_film", 1, _TEXT_LIBRARIES)
-READ_EPISODE = Stage("read_episode", 2, _TEXT_LIBRARIES)
+READ_FILM = Stage("read_film", 2, _TEXT_LIBRARIES)
+READ_EPISODE = Stage("read_episode", 3, _TEXT_LIBRARIES)
 EMBED = Stage("embed", 1)
 ALIGN = Stage("align", 3, _WORD_LIBRARIES)
 RECAP = Stage("recap", 2, _WORD_LIBRARIES)

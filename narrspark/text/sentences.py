@@ -2,7 +2,7 @@
 
 import re
 
-# A full stop after one of these never ends a sentence.
+# A full stop after one of these never ends a sentence, unless it is a short form too.
 _TITLES = """
     mr mrs ms messrs mme mlle dr drs prof rev fr st ste mt ft sgt lt lieut col gen capt cpt cmdr
     cdr maj cpl pvt pfc adm det insp supt ofc gov sen rep pres hon atty asst vs v e.g i.e cf
@@ -12,7 +12,7 @@ _TITLES = """
 # A full stop after one of these, or after initials, ends a sentence only before an opener.
 _SHORT_FORMS = """
     jr sr inc ltd co corp bros dept univ ave blvd rd etc ph.d jan feb aug sept oct nov dec vol
-    esq assn natl intl hwy mts apt
+    esq assn natl intl hwy mts apt st ft
 """
 _OPENERS = """
     a an the he she it they we i you his her their its this that these those there then when while
@@ -22,6 +22,7 @@ _OPENERS = """
 """
 _NEVER_FINAL = frozenset(_TITLES.split())
 _SELDOM_FINAL = frozenset(_SHORT_FORMS.split())
+_NO_INITIALS = _NEVER_FINAL | {"i"}
 _SENTENCE_OPENERS = frozenset(_OPENERS.split())
 
 _CANDIDATE = re.compile(
@@ -79,11 +80,9 @@ def _ends_sentence(text: str, candidate: re.Match[str]) -> bool:
     if candidate["stop"] != "." or candidate["closers"]:
         return True
     word = _last_word(text[max(0, stop - _LONGEST_ABBREVIATION) : stop])
-    if word in _NEVER_FINAL or (word == "no" and following[0].isdigit()):
-        return False
-    if word in _SELDOM_FINAL or (word != "i" and _INITIALS.fullmatch(word)):
+    if word in _SELDOM_FINAL or (word not in _NO_INITIALS and _INITIALS.fullmatch(word)):
         return following.lower() in _SENTENCE_OPENERS
-    return True
+    return not (word in _NEVER_FINAL or (word == "no" and following[0].isdigit()))
 
 
 def _inside_brackets(text: str, position: int) -> bool:

@@ -52,6 +52,9 @@ S01E03E04 03-04 Flood
 S04E12 harbour.412.720p.hdtv.x264-grp
 S04E13 harbour.413.720p.hdtv.x264-grp
 
+S01E04 300.Yards.04.DVDRip.XviD-GRP
+S01E05 300.Yards.05.DVDRip.XviD-GRP
+
 S09E22 harbour.922.hdtv
 S10E01 harbour.1001.hdtv
 

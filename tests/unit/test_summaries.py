@@ -58,6 +58,11 @@ def units(text):
         f"{PARAGRAPH}\n{{|\n| a || b\n|}}\n[[Category:Films]]",
         PARAGRAPH.replace("Mara", "<i>[[Mara]]</i>").replace("dog.", "dog.<!-- No cat. --><ref>"),
         "\n".join(f"* [[{x[:4]}]]{x[4:]}" for x in SENTENCES),
+        PARAGRAPH.replace("Mara", "**Mara**").replace("lamp", "_lamp_").replace("two", "*two*"),
+        "## Plot\n\\[[edit](https://example.com/?a=1)\\]\n![A lamp](/lamp.png)\n"
+        + PARAGRAPH.replace("dog.", '[dog](https://example.com/Dog_\\(pet\\) "Dog").[[1]](#n-1)'),
+        textwrap.fill(PARAGRAPH, 72).replace("lighthouse", "light-\nhouse"),
+        "\n".join(SENTENCES).replace("rescue", "res-\ncue"),
         PARAGRAPH.replace("Mara", "Mara (Ann B. Cole)").replace(
             "dog", "dog (voiced by Rex van Dam)"
         ),
@@ -104,11 +109,22 @@ def test_wrapping_that_falls_only_before_capitals():
         (["Tom moves to the U.S.", "Mara stays behind."], None),
         (["She marries Paul D.", "Years pass."], None),
         (["He says no.", "Rex leaves."], None),
+        (["She lives on Quay St.", "The door is shut."], None),
+        (["She sails to St.", "Kilda."], "She sails to St. Kilda."),
+        (["He sees Dr.", "No."], "He sees Dr. No."),
     ],
 )
 def test_a_line_break_after_an_abbreviation(lines, joined):
     found = [text for _, text in units("\n".join([*SENTENCES, *lines]))]
     assert found[4:] == ([joined] if joined else lines)
+
+
+def test_a_word_that_needs_its_hyphen_keeps_it_across_a_line_break():
+    text = "Mara asks her sister-\nin-law for the two-\nand three-man boats. Tom sees M*A*S*H."
+    assert [text for _, text in units(text)] == [
+        "Mara asks her sister-in-law for the two- and three-man boats.",
+        "Tom sees M*A*S*H.",
+    ]
 
 
 def test_wiki_source_keeps_its_line_numbers():

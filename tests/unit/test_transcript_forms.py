@@ -105,12 +105,19 @@ def test_markdown_around_the_speeches():
         "Guard #2", "Élodie", "iBot", "3PO", "the Ferryman", "Mr. & Mrs. Lind", "Mara and Otto",
         "Keeper of the North Light", "Dr. J. R. Lind", "Мара", "50 Pence", "von Trapp", "'Arry",
         "Mara, Otto", "ten Boom", "St. John", "young Otto", "#2", "Number Two",
+        "9-1-1 Dispatcher", "8-year-old Otto", "12 Year Old Mara",
     ],
 )  # fmt: skip
 @pytest.mark.parametrize("between", ["\n", "\n\n"])
 def test_unusual_names(name, between):
     text = between.join(["Ann: Who is there?", f"{name}: A friend.", "Ann: Come in."])
     assert story_of(text)[1] == (name, "A friend.")
+
+
+@pytest.mark.parametrize("name", ["Guard captain", "Guard with a Lamp", "Guard in Red"])
+def test_a_name_that_starts_with_another_speakers(name):
+    text = f"Guard: Who is there?\n{name}: A friend.\nGuard: Come in."
+    assert story_of(text)[1:] == [(name, "A friend."), ("Guard", "Come in.")]
 
 
 @pytest.mark.parametrize(
@@ -146,6 +153,8 @@ def test_a_direction_cuts_no_sentence(speech, sentence):
     [
         "Mara finds a letter written by her father.",
         "Mara pins up a notice: all rights of way are closed.",
+        "Mara hangs up a sign: Property of the Ferry Board.",
+        "Otto finds a stone that reads: Here lies Ann.",
         "The note was written by Otto.",
         "Directed by Mara, the crew lifts the hull.",
         "A clerk stamps the copyright form.",

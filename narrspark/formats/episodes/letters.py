@@ -1,5 +1,6 @@
 """Characters that are not what they seem: invisible marks, and a scanner's `l` for `I`."""
 
+import html
 import re
 
 from narrspark.formats.decoding import mended, unmended_text
@@ -9,8 +10,9 @@ from narrspark.formats.limits import Limits
 MIN_CONFUSED_SHARE = 0.03
 
 # Joiners are kept between other scripts' letters, whose spelling needs them.
+_REFERENCE = re.compile(r"&#?\w{3,7};")
 _INVISIBLE = re.compile(
-    "[\xad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]|&(?:lrm|rlm|shy|#820[367]);"
+    "[\xad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]"
     "|(?<![^\x00-\x7f])[\u200c\u200d]|[\u200c\u200d](?![^\x00-\x7f])"
 )
 _SURELY_I = re.compile(
@@ -36,7 +38,8 @@ def readable_text(data: bytes, path: str, limits: Limits, encoding: str | None) 
         raise limits.exceeded("max_characters", path, "the text is too long")
     if text.count("\n") > limits.max_lines:
         raise limits.exceeded("max_lines", path, "the text has too many lines")
-    return _INVISIBLE.sub("", mended(text)) if "&" in text or not text.isascii() else text
+    text = _REFERENCE.sub(lambda x: "" if _INVISIBLE.match(html.unescape(x[0])) else x[0], text)
+    return text if text.isascii() else _INVISIBLE.sub("", mended(text))
 
 
 def with_scan_mended(text: str) -> str:

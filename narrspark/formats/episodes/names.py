@@ -310,12 +310,21 @@ def _guessed(names: Sequence[_Name]) -> tuple[_Reading, _Reading]:
         if not name.text[match.start : match.end].strip("\0"):
             continue
         named = _season(name, match.start, usually_named=True)
-        guessed = [season for season in guess.get("season", []) if season < FIRST_YEAR]
+        # A title's number, as in "300.Yards.07", is no season.
+        guessed = [
+            own.value
+            for own in guess.matches.get("season", [])
+            if own.value < FIRST_YEAR and (own.end == match.start or not _is_weak(own))
+        ][:1]
         (season,) = guessed or [1 if named is None else named]
         is_span = episodes == list(range(episodes[0], episodes[-1] + 1)[: MAX_SPAN + 1])
         number = EpisodeNumber(season, episodes[0], episodes[-1] if is_span else episodes[0])
         if is_span:
             every[name.path] = Placing(number, name.stem[match.end :])
-            if not any(tag.startswith("weak") for tag in match.tags):
+            if not _is_weak(match):
                 sure[name.path] = every[name.path]
     return sure, every
+
+
+def _is_weak(match: Any) -> bool:
+    return any(tag.startswith("weak") for tag in match.tags)

@@ -17,7 +17,8 @@ _PARTICLE = (
     r"(?:d[aeiou]|de[lnrs]|della|d[ao]s|v[ao]n|te[nr]|l[aeo]|[aeu]l|b[ei]n|bint|ibn|abu|a[fp]|zu"
     r"|mac|ó|ní|y|st\.|the)"
 )
-_OPENER = rf"(?:\d\. ?|\d{{1,3}}(?i:st|nd|rd|th)? |#|young |old |(?:{_PARTICLE} ){{1,2}})"
+_NUMBERED = r"\d\. ?|\d{1,3}(?i:st|nd|rd|th|(?:-\d){2}|[- ]y(?:ea)?rs?[- ]old)? |#"
+_OPENER = rf"(?:{_NUMBERED}|young |old |(?:{_PARTICLE} ){{1,2}})"
 _CAPITALISED = r"(?:[a-z]{1,3}['’-]|[a-z]{1,2}|\d{1,3}-?|['’])?[^\W\d_a-zß-ÿа-я][\w'’#/-]{0,30}"
 _TITLE = (
     r"(?i:mrs?|ms|drs?|prof|rev|fr|st|sgt|lt|col|gen|capt|cpt|cmdr|maj|cpl|pvt|adm|det|insp|sen)"
@@ -54,9 +55,13 @@ _PHRASE = re.compile(
 )
 _ROLE = re.compile(
     r"(?:\S+ )?(?:(?:wo)?m[ae]n|boy|girl|child|kid|guy|lady|narrator|announcer|reporter|guard"
-    r"|officer|cop|agent|doctor|nurse|driver|pilot|soldier|operator|waiter|waitress|dispatcher)"
+    r"|officer|cop|agent|doctor|nurse|driver|pilot|soldier|operator|waiter|waitress|dispatcher"
+    r"|captain|leader|chief|commander|member|owner|worker|clerk|assistant|attendant)"
     r"(?: #? ?\d+)?|all|both|(?:(?:fe)?male |\w+'s )?voice",
     re.IGNORECASE,
+)
+_WRITING = re.compile(
+    r"\b(?:an? (?:\w+ )?(?:sign|notice|banner|poster|plaque)|(?:that|which) (?:reads|says))\Z"
 )
 _SOUND = re.compile(
     r"\b(?:(?:sigh|laugh|chuckle|giggle|gasp|groan|grunt|moan|scoff|scream|shout|yell|whisper|sob"
@@ -141,6 +146,12 @@ def could_be_name(label: str) -> bool:
     return not _NOT_A_NAME.match(label) and not mentions_credit(label) and not _PHRASE.search(label)
 
 
+def _is_one_name(speaker: str, rest: str) -> bool:
+    """Whether `rest` belongs to the label, as in "Guard captain" and unlike in "Guard nods"."""
+    is_described = is_role(speaker) and rest.startswith((" with ", " in "))
+    return is_described or rest.startswith(" and ") or is_role(speaker + rest)
+
+
 class Cast:
     """A transcript's regular speakers, and the way in which it names them."""
 
@@ -182,7 +193,7 @@ class Cast:
         for match in self._turn.finditer(paragraph, first.speech if first else 0):
             # "Mara pins up a notice: no swimming" narrates, and nobody speaks.
             runs_on = match[2] and paragraph[match.end() : match.end() + 1].islower()
-            if not (runs_on or is_personal(match[2] or "")):
+            if not (runs_on or is_personal(match[2] or "") or _WRITING.search(match[2] or "")):
                 yield Turn(display_name(match[1]), match.start(), match.end(), bool(match[2]))
 
     def _opening_turn(self, paragraph: str) -> Turn | None:
@@ -191,7 +202,7 @@ class Cast:
             return None
         name = label[1]
         regular = self._turn.match(paragraph)
-        if regular and regular[2] and not regular[2].startswith(" and "):
+        if regular and regular[2] and not _is_one_name(regular[1], regular[2]):
             return None
         speech = paragraph[label.end() :]
         names_place = name not in self and self.is_subject_of(speech) and not is_personal(speech)

@@ -67,6 +67,8 @@ class Labels:
         self._typed = {name.lower() for name in typed if could_be_name(name)}
         usual = sum(could_be_name(name) and not has_stop_word(name) for name in typed)
         enclosed = sum(not is_sound(_name(label)) for label in labels if label["bracketed"])
+        sounds = [name for label in labels if label["bracketed"] and is_sound(name := _name(label))]
+        self._sounds_are_lower = len(sounds) > 1 and all(name[0].islower() for name in sounds)
         least = max(2, MIN_LABELLED_SHARE * len(cues))
         self._is_labelled, self._is_bracketed = usual >= least, enclosed >= least
 
@@ -77,6 +79,9 @@ class Labels:
             name = self._bracketed(name, has_colon=bool(label["colon"]), is_alone=is_alone)
         elif not self._is_typed_name(name, speech, opens_row=not label.start()):
             return None
+        elif _SHOUTED_LABEL.match(label.string, label.start()) and speech[:1].islower():
+            # "Call the FBI: they will know" goes on as one sentence.
+            name = name if self._turns[name.lower()] > 1 else ""
         return display_name(name.upper() if name.islower() else name) or None
 
     def _is_known(self, name: str) -> bool:
@@ -121,6 +126,8 @@ class Labels:
             return name
         if is_alone or name.islower() or has_stop_word(name) or not _WHOLE_NAME.fullmatch(name):
             return ""
+        if self._sounds_are_lower and name.istitle():
+            return name
         # "[TYRES SQUEAL]" and "[Wheezes]" are shaped like names, so those shapes need support.
         if name.lower().endswith("s") or (rest and name.isupper()):
             return name if self._turns[name.lower()] > 1 and self._is_bracketed else ""
