@@ -32,6 +32,10 @@ _AFTER_PLOT = re.compile(
     re.IGNORECASE,
 )
 _FOOTNOTE = re.compile(r"(?:\d{1,3}\.? ?)?(?:Jump up ?)?[\^↑]|\[\^?\d{1,3}\]:? .*(?:\d{4}|https?:)")
+_BANNER = re.compile(
+    r"This (?:section|article)(?:['’]s plot summary)? (?:needs|may be too|does not cite|relies) "
+    r"|.*\(Learn how and when to remove th"
+)
 _LABEL = re.compile(r"\A(?:plot|synopsis|summary|plot summary): ", re.IGNORECASE)
 _CITATION = re.compile(
     r" ?\[(?:\^?\d+(?:[,–-] ?\d+)*|[a-z]|(?:note|nb|n|fn|lower-alpha) ?\d+|edit|sic|[a-z ]{1,40}\?"
@@ -97,7 +101,9 @@ def _story_lines(rows: Iterable[tuple[int, str]]) -> Iterator[Sentence]:
             is_past_plot = has_story
         elif _TITLE.fullmatch(line):
             is_past_plot = is_past_plot and _PLOT.search(line) is None
-        elif any(map(str.isalnum, line)) and not (is_past_plot or _FOOTNOTE.match(raw)):
+        elif is_past_plot or _FOOTNOTE.match(raw) or _BANNER.match(raw):
+            continue
+        elif any(map(str.isalnum, line)):
             has_story = True
             yield Sentence(number, _LABEL.sub("", _BULLET.sub("", line)))
 

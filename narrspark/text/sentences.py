@@ -22,6 +22,7 @@ _OPENERS = """
 """
 _NEVER_FINAL = frozenset(_TITLES.split())
 _SELDOM_FINAL = frozenset(_SHORT_FORMS.split())
+_BEFORE_NAMES = frozenset(f"{word}." for word in _NEVER_FINAL - {"st", "ste", "v", "vs"})
 _NO_INITIALS = _NEVER_FINAL | {"i"}
 _SENTENCE_OPENERS = frozenset(_OPENERS.split())
 
@@ -81,7 +82,9 @@ def _ends_sentence(text: str, candidate: re.Match[str]) -> bool:
         return True
     word = _last_word(text[max(0, stop - _LONGEST_ABBREVIATION) : stop])
     if word in _SELDOM_FINAL or (word not in _NO_INITIALS and _INITIALS.fullmatch(word)):
-        return following.lower() in _SENTENCE_OPENERS
+        # No title stands between an initial and its surname.
+        is_titled = len(word) == 1 and following.lower() in _BEFORE_NAMES
+        return is_titled or following.lower() in _SENTENCE_OPENERS
     return not (word in _NEVER_FINAL or (word == "no" and following[0].isdigit()))
 
 

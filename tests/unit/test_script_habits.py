@@ -32,6 +32,7 @@ FRONT_MATTER = [
     "Mara..........Ann Cole\nTom...........Rex Dam\nSailor........Ian Roe\n\n",
     "SETTING\n\nAn island in the north.\n\nIt is always raining there.\n\nFADE IN:\n\n",
     f"LOCATIONS\n\nTHE LAMP ROOM\n\nTHE SHORE\n\nSUMMARY\n\n{PLOT}",
+    "SET LIST\n\nINTERIORS\n\nINT. LAMP ROOM\nINT. INN\n\nEXTERIORS\n\nEXT. SHORE\n\n",
     "ONE-LINE PITCH\n\nA keeper saves a crew.\n\nTHE PEOPLE\n------\nMara: a keeper.\n\n",
     "This film is dedicated to\nall keepers.\n\n",
 ]

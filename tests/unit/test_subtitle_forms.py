@@ -41,6 +41,9 @@ def reading(text, name="1x01.srt"):
         ([f"[sighs] {A}", f"[Lucas] {B}", f"[door slams] {C}"], f"{A}|<Lucas>{B}|{C}"),
         (["Call the RNLI: they have a boat.", C], f"Call the RNLI: they have a boat.|{C}"),
         ([f"&#x202A;{A}&#8236;", f"&#x200e;{B}", f"{C}&lrm;"], f"{A}|{B}|{C}"),
+        ([f"{A}&ZeroWidthSpace;", B], f"{A}|{B}"),
+        ([f"Old woman: {A}", "This man: a thief."], f"<Old woman>{A}|This man: a thief."),
+        (["|'m cold.", "Then | rowed."], "I'm cold.|Then I rowed."),
         (["Then l rowed.", B], f"Then I rowed.|{B}"),
         ([f"[GUARD #2]: {A}", f"[in French] {B}"], f"<Guard #2>{A}|{B}"),
         ([f"(thunder rolls\nover the hills) {A}", "[OARS\nCREAK\nAND SPLASH]"], A),
@@ -188,6 +191,17 @@ def test_loose_times(timing):
 )
 def test_loose_blocks_and_other_formats(text):
     assert reading(text) == f"{A}|{B}"
+
+
+def test_joined_segments_of_a_stream():
+    header = "WEBVTT\nX-TIMESTAMP-MAP=LOCAL:00:00:00.000,MPEGTS:0\n\n"
+    first, second = f"00:01.000 --> 00:03.000\n{A}\n\n", f"00:04.000 --> 00:06.000\n{B}\n\n"
+    assert reading(header + first + header + first + second, "1x01.vtt") == f"{A}|{B}"
+
+
+def test_times_with_full_width_punctuation():
+    [moment] = read(f"1\n00：00：01，500 --> 00：00：03，000\n{A}\n")
+    assert (moment.text, moment.start_ms, moment.end_ms) == (A, 1500, 3000)
 
 
 def test_webvtt_by_its_specification():

@@ -179,6 +179,11 @@ def test_a_half_heard_word_in_braces_stays_in_its_speech():
     assert story_of("Mara: Tie the {bowline} now.") == [("Mara", "Tie the {bowline} now.")]
 
 
+def test_a_role_may_speak_of_a_transcript():
+    speech = "This transcript is from the inquest."
+    assert story_of(f"Clerk: {speech}\n{typed('{name}: {text}')}") == [("Clerk", speech), *TALK]
+
+
 def test_speech_is_no_credit():
     text = (
         f"Clerk: The copyright is mine.\n{typed('{name}: {text}')}\nJudge: It was written by Otto."

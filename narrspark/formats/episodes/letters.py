@@ -10,7 +10,7 @@ from narrspark.formats.limits import Limits
 MIN_CONFUSED_SHARE = 0.03
 
 # Joiners are kept between other scripts' letters, whose spelling needs them.
-_REFERENCE = re.compile(r"&#?\w{3,7};")
+_REFERENCE = re.compile(r"&#?\w{3,20};")
 _INVISIBLE = re.compile(
     "[\xad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]"
     "|(?<![^\x00-\x7f])[\u200c\u200d]|[\u200c\u200d](?![^\x00-\x7f])"
@@ -18,6 +18,7 @@ _INVISIBLE = re.compile(
 _SURELY_I = re.compile(
     r"l(?<!\wl)(?<!\w['’]l)(?=['’](?:m|ll|ve|d)\b|t['’]s\b|sn['’]t\b|[tfn] [a-z]|f,|s (?:it|th))"
 )
+_BAR_FOR_I = re.compile(r"(?<![^\s\"“(-])\|(?=['’](?:m|ll|ve|d)\b|[tfns]\b| [a-z])")
 _SURELY_L = re.compile(r"I(?<!\wI)(?=(?:ook|ik(?:e|ing)|ov(?:e|ing)|onel|ittle|eave|isten|ife))")
 _LIKELY_I = re.compile(r"l(?<![\w'’.\\/<-]l)(?<!\d l)(?=[tfns]\b(?!\.)| [a-z]{2})")
 _ENGLISH_I = re.compile(r"I(?<!\wI)(?=[tfns]?\b)")
@@ -45,7 +46,7 @@ def readable_text(data: bytes, path: str, limits: Limits, encoding: str | None) 
 def with_scan_mended(text: str) -> str:
     """Puts `I` and `l` right in text that mixes them up, such as "lt's the FBl". Keeps lengths."""
     least = max(1, MIN_CONFUSED_SHARE * len(_ENGLISH_I.findall(text)), len(text) / 10_000)
-    text, sure = _SURELY_I.subn("I", _SURELY_L.sub("l", text))
+    text, sure = _SURELY_I.subn("I", _SURELY_L.sub("l", _BAR_FOR_I.sub("I", text)))
     if sure + len(_LIKELY_I.findall(text)) >= least:
         text = _CAPITALS.sub(lambda word: word[0].replace("l", "I"), _L_FOR_I.sub("I", text))
     if "II" in text and len(_I_FOR_L.findall(text)) >= least:

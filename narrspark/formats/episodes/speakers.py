@@ -53,13 +53,12 @@ _NOT_A_NAME = re.compile(
 _PHRASE = re.compile(
     r" Later$|^(?:Over|On|Via) |S\w\dE\d|^(?:An?|The|It) (?:\w+ )?(?:reads|says|shows)$"
 )
-_ROLE = re.compile(
-    r"(?:\S+ )?(?:(?:wo)?m[ae]n|boy|girl|child|kid|guy|lady|narrator|announcer|reporter|guard"
-    r"|officer|cop|agent|doctor|nurse|driver|pilot|soldier|operator|waiter|waitress|dispatcher"
-    r"|captain|leader|chief|commander|member|owner|worker|clerk|assistant|attendant)"
-    r"(?: #? ?\d+)?|all|both|(?:(?:fe)?male |\w+'s )?voice",
-    re.IGNORECASE,
+ROLE_WORD = (
+    r"(?:(?:wo)?m[ae]n|boy|girl|child|kid|guy|lady|narrator|announcer|reporter|guard|officer|cop"
+    r"|agent|doctor|nurse|driver|pilot|soldier|operator|waiter|waitress|dispatcher|captain|leader"
+    r"|chief|commander|member|owner|worker|clerk|assistant|attendant)(?: #? ?\d+)?"
 )
+_ROLE = re.compile(rf"(?:\S+ )?{ROLE_WORD}|all|both|(?:(?:fe)?male |\w+'s )?voice", re.IGNORECASE)
 _WRITING = re.compile(
     r"\b(?:an? (?:\w+ )?(?:sign|notice|banner|poster|plaque)|(?:that|which) (?:reads|says))\Z"
 )

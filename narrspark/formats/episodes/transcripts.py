@@ -24,7 +24,7 @@ from narrspark.formats.episodes.letters import readable_text
 from narrspark.formats.episodes.notes import Notes, check_length, within_limits
 from narrspark.formats.episodes.paragraphs import Paragraph, paragraphs
 from narrspark.formats.episodes.scenes import marked_scenes
-from narrspark.formats.episodes.speakers import Cast, display_name, is_personal, label_of
+from narrspark.formats.episodes.speakers import Cast, display_name, is_personal, is_role, label_of
 from narrspark.formats.limits import Limits
 from narrspark.formats.screenplay.scripts import read_script
 from narrspark.formats.web_pages import page_rows
@@ -128,9 +128,7 @@ def _without_credits(body: list[Paragraph], cast: Cast, notes: Notes) -> list[Pa
     credits = {
         index
         for index, (paragraph, names) in enumerate(zip(body, speakers, strict=True))
-        if _is_credit(
-            paragraph.text, has_speaker=bool(names), at_edge=index in head or index in tail
-        )
+        if _is_credit(paragraph.text, names, at_edge=index in head or index in tail)
     }
     start = max(credits.intersection(head), default=0) if spoken else 0
     end = min(credits.intersection(tail), default=len(body))
@@ -148,9 +146,9 @@ def _without_credits(body: list[Paragraph], cast: Cast, notes: Notes) -> list[Pa
     return kept
 
 
-def _is_credit(text: str, *, has_speaker: bool, at_edge: bool) -> bool:
-    if has_speaker:
-        return at_edge and not is_personal(text) and is_credit(text)
+def _is_credit(text: str, speakers: Sequence[str], *, at_edge: bool) -> bool:
+    if speakers:
+        return at_edge and not (is_personal(text) or is_role(speakers[0])) and is_credit(text)
     if at_edge:
         is_direction = _BRACKETED_SENTENCE.fullmatch(text) and not is_personal(text)
         return is_credit(text) or (not is_direction and is_disclaimer(text))

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import chain, pairwise
 from typing import NamedTuple
 
+from narrspark.formats.screenplay.heading_parts import parse_heading
 from narrspark.formats.screenplay.headings import Form, is_shot, recognise
 
 FRONT_MATTER = "a synopsis, cast list or note above the story"
@@ -27,6 +29,7 @@ _LABEL = re.compile(
     r"(?: ?\([^()]{0,40}\))?(?:[\W_]*\Z|[*_]*(?::| [-–—])(?P<inline>.+))",
     re.IGNORECASE,
 )
+_SETS = re.compile(r"\W*(?:sets?|locations?)(?: list)?\W*\Z", re.IGNORECASE)
 _DEDICATION = re.compile(r"\b(?:movie|film|script|screenplay) is dedicated\b|\ADedicated to\b")
 _NAME = r"[-•*\d. ]{0,4}(?:[A-ZÀ-Þ][\w'’.#/-]{0,30}+ ?|(?:de|van|von|the|and) ){1,5}+"
 _ENTRY = re.compile(
@@ -72,19 +75,26 @@ def _closed_up(text: str) -> str:
 
 def find_front_matter(rows: Iterable[Row]) -> range:
     """The rows to drop. A cold opening between them and the first heading is not among them."""
-    front, heading = [], None
-    for row in rows:
-        if heading := recognise(row.text, Form.TIMED):
+    front, has_heading, in_sets = [], False, False
+    for row, below in pairwise(chain(rows, [Row("", True, False)])):
+        if recognise(row.text, Form.TIMED) and not (in_sets and _is_listed_set(row, below)):
+            has_heading = True
             break
         front.append(row._replace(text=_closed_up(row.text)))
+        in_sets = bool(in_sets or _SETS.match(front[-1].text)) and not _OPENING.match(row.text)
     first = _first_section(front)
     if first is None:
         return range(0)
     end = _story_start(front, first)
-    if end is None and heading is None:
+    if end is None and not has_heading:
         return range(0)
     is_title_above = not any(_SENTENCE.search(row.text) for row in front[:first])
     return range(0 if is_title_above else first, len(front) if end is None else end)
+
+
+def _is_listed_set(row: Row, below: Row) -> bool:
+    """Unlike a scene, an entry of a set list has no time of day, and no action under it."""
+    return parse_heading(row.text)[2] is None and below.text.isupper() and not below.is_speech
 
 
 def _first_section(rows: Sequence[Row]) -> int | None:

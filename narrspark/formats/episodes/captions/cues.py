@@ -6,6 +6,7 @@ serves only for the rarer formats.
 
 import html
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -24,8 +25,9 @@ _TIMING = re.compile(
     r"(?:\s+[\w-]+:\S+)*\s*(?P<text>.*)"
 )
 _BROKEN_TIMING = re.compile(r"\S{0,3}\d\S{0,9}:\S{1,12}\s*-->.{0,40}|-->\s*\d\S{0,9}:\S+")
+_FULL_WIDTH = re.compile(r"(?<=\d)[：，．](?=\d)")
 _CLOCK = re.compile(_TIME)
-_ASIDE_BLOCK = re.compile(r"NOTE(?:\s|$)|(?:STYLE|REGION)$")
+_ASIDE_BLOCK = re.compile(r"(?:NOTE|WEBVTT)(?:\s|$)|(?:STYLE|REGION)$")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s+([^<>]*)>|</v>")
 _TAG = re.compile(
     r"<font [^<>]*\"(?![^<>]*>)|<rt\b[^<>]*>[^<>]*"
@@ -62,7 +64,7 @@ class Cue:
 
 def read_cues(lines: Sequence[str], path: str, notes: Notes) -> list[Cue]:
     """The cues in order of time, without markup."""
-    lines = [line.strip() for line in lines]
+    lines = [_narrowed(line).strip() if "-->" in line else line.strip() for line in lines]
     timings = {
         index: timing
         for index, line in enumerate(lines)
@@ -79,6 +81,10 @@ def read_cues(lines: Sequence[str], path: str, notes: Notes) -> list[Cue]:
     else:
         cues = list(_other_format(lines, path))
     return sorted((cue for cue in cues if cue.rows), key=lambda cue: cue.start_ms)
+
+
+def _narrowed(times: str) -> str:
+    return _FULL_WIDTH.sub(lambda mark: unicodedata.normalize("NFKC", mark[0]), times)
 
 
 def _milliseconds(groups: Sequence[str | None]) -> int:

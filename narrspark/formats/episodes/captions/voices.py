@@ -9,6 +9,7 @@ from narrspark.formats.episodes.captions.cues import Cue, Row
 from narrspark.formats.episodes.notes import Notes
 from narrspark.formats.episodes.speakers import (
     NAME,
+    ROLE_WORD,
     could_be_name,
     display_name,
     has_stop_word,
@@ -20,8 +21,9 @@ from narrspark.formats.episodes.speakers import (
 MIN_LABELLED_SHARE = 0.1
 
 _BRACKETED = r"[\[(](?P<bracketed>[^\[\]()]{1,60})[\])](?P<colon> ?:)?"
+_DESCRIBED = rf"(?!(?:This|That|My|Our|Your|Hey|One|An|Which|What) )[A-Z][a-z]+ {ROLE_WORD}"
 _LABEL = re.compile(
-    rf"(?:(?P<name>{NAME}|(?:wo)?man|girl|boy|narrator|both|all)"
+    rf"(?:(?P<name>{NAME}|{_DESCRIBED}|(?:wo)?man|girl|boy|narrator|both|all)"
     r"(?:,? (?i:on|over|via) [\w. ]{2,15}|, [\w. ]{2,20})?(?: ?[\[(][^\[\]()]{0,60}[\])])? ?:(?!//)"
     rf"(?!(?<=\d:)\d)|{_BRACKETED}) *"
 )
@@ -67,8 +69,9 @@ class Labels:
         self._typed = {name.lower() for name in typed if could_be_name(name)}
         usual = sum(could_be_name(name) and not has_stop_word(name) for name in typed)
         enclosed = sum(not is_sound(_name(label)) for label in labels if label["bracketed"])
-        sounds = [name for label in labels if label["bracketed"] and is_sound(name := _name(label))]
-        self._sounds_are_lower = len(sounds) > 1 and all(name[0].islower() for name in sounds)
+        firsts = [_name(label).partition(" ")[0] for label in labels if label["bracketed"]]
+        has_capitals = any(is_sound(word) and not word.islower() for word in firsts)
+        self._sounds_are_lower = sum(map(str.islower, firsts)) > 1 and not has_capitals
         least = max(2, MIN_LABELLED_SHARE * len(cues))
         self._is_labelled, self._is_bracketed = usual >= least, enclosed >= least
 
