@@ -63,8 +63,8 @@ def override(base: S, changes: Mapping[str, Any]) -> S:
         for group in groups:
             target = target[group]
         target[name] = value
-    if values.get("model"):  # workers have another working folder
-        values["model"] = absolute(str(values["model"]))
+    if "model" in values:  # workers have another working folder
+        values["model"] = absolute(str(values["model"])) if values["model"] else None
     try:
         return type(base).model_validate(values)
     except ValidationError as error:

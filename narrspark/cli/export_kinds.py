@@ -13,11 +13,12 @@ from narrspark.errors import NarrsparkError
 from narrspark.exports.cuts.clips import Cut
 from narrspark.exports.selection import Selection
 from narrspark.output.cells import printable
-from narrspark.output.files import local_output
+from narrspark.output.files import local_output, spare_inputs
 from narrspark.output.media import MediaFolder
 from narrspark.warehouse.reader import open_warehouse
 from narrspark.warehouse.series import StoredEpisode
 from narrspark.warehouse.stories import StoredStory
+from narrspark.warehouse.tables import EPISODES, PATH_COLUMNS
 
 T = TypeVar("T")
 
@@ -77,6 +78,8 @@ def _requests(chosen: Selection, out: Path, args: argparse.Namespace) -> str:
 def _recaps(chosen: Selection, out: Path, args: argparse.Namespace) -> str:
     from narrspark.exports.recaps import export_recaps
 
+    read = chosen.snapshot.rows(EPISODES.name, PATH_COLUMNS)
+    spare_inputs(out, (path for row in read for path in row.values()))
     media = MediaFolder(args.media, chosen.series_ids()) if args.media else None
     episodes = _stored_recaps(chosen)
     written = export_recaps(episodes, out, fps=args.fps, media=media, handle_ms=args.handles)

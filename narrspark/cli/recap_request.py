@@ -49,7 +49,7 @@ def is_request(args: argparse.Namespace) -> bool:
 
 def run(args: argparse.Namespace, settings: "RecapSettings") -> int:
     from narrspark.exports.recaps import RECAP_SUFFIXES, export_recap
-    from narrspark.output.files import local_output
+    from narrspark.output.files import local_output, spare_inputs
     from narrspark.output.media import MediaFolder
     from narrspark.recap.scope import Scope
     from narrspark.recap.series import recap_scope
@@ -67,6 +67,8 @@ def run(args: argparse.Namespace, settings: "RecapSettings") -> int:
         raise NarrsparkError(f"{unlisted[0].path}: {unlisted[0].reason}")
     if len(found) != 1:
         raise UsageError(f"name one series, not {', '.join(s.series_id for s in found)}")
+    if out:
+        spare_inputs(out, (ref.path for e in found[0].episodes for _, ref in e.refs()))
     series_id = found[0].series_id
     (recap,) = recap_scope(found[0], scope, settings)
     for warning in recap.warnings:

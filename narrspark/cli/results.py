@@ -7,6 +7,7 @@ import math
 import sys
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
+from itertools import count
 from typing import Any
 
 from rich import box
@@ -31,8 +32,18 @@ def print_result(columns: Sequence[str], found: Iterable[Sequence[Any]], output:
     elif output == "csv":
         _print_csv(columns, rows)
     else:
+        keys = _distinct(columns)
         for row in rows:
-            print(_json(dict(zip(columns, row, strict=True))))
+            print(_json(dict(zip(keys, row, strict=True))))
+
+
+def _distinct(columns: Sequence[str]) -> list[str]:
+    """A name that comes again, as in a self-join, gets a number."""
+    keys: list[str] = []
+    for name in columns:
+        numbered = (key for n in count(2) if (key := f"{name}_{n}") not in (*columns, *keys))
+        keys.append(next(numbered) if name in keys else name)
+    return keys
 
 
 def _plain(value: Any) -> Any:

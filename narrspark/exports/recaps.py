@@ -11,7 +11,7 @@ from narrspark.errors import NarrsparkError, UsageError
 from narrspark.exports.cuts.clips import ESTIMATED, Caption, Clip, Cut, Source
 from narrspark.exports.cuts.files import CUT_SUFFIXES, write_cut
 from narrspark.exports.row_files import ROW_SUFFIXES, write_rows
-from narrspark.output.files import replacing_file
+from narrspark.output.files import replacing_file, spare_inputs
 from narrspark.output.media import MediaFolder
 from narrspark.records import Recap
 from narrspark.warehouse.rows import Row
@@ -72,6 +72,7 @@ def export_recaps(
         raise UsageError(f"{out}: for recaps, end the name in {' or '.join(RECAP_SUFFIXES)}")
     if suffix in ROW_SUFFIXES:
         return Written(write_rows((e.picks for e in episodes), RECAPS.schema, out), untimed=0)
+    spare_inputs(out, media.episodes() if media and out.exists() else ())
     with replacing_file(out) as path:
         if suffix == ".md":
             return Written(_write_markdown(episodes, path), untimed=0)

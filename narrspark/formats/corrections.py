@@ -13,7 +13,8 @@ from narrspark.formats.tables import HEAD_LENGTH, column_key, find_header, table
 
 _FILM, _EPISODE = ("movie_id",), ("series_id", "episode_id")
 _REQUIRED = ("scene_index", "sentence_index", "verdict")
-_COLUMNS = {column_key(name): name for name in (*_FILM, *_EPISODE, *_REQUIRED)}
+_QUOTED = ("heading", "sentence_text")
+_COLUMNS = {column_key(name): name for name in (*_FILM, *_EPISODE, *_REQUIRED, *_QUOTED)}
 _NEEDED = (
     "corrections need the columns movie_id (or series_id and episode_id), scene_index, "
     "sentence_index and verdict"
@@ -29,13 +30,18 @@ _FORMULA_GUARD = re.compile(r"\A'(?=\s*[-=+@＝＋－＠])")
 
 @dataclass(frozen=True, slots=True)
 class Correction:
-    """`ids` holds `movie_id`, or else `series_id` and `episode_id`. `line` is the file's row."""
+    """`ids` holds `movie_id`, or else `series_id` and `episode_id`. `line` is the file's row.
+
+    A file made from exported pairs also quotes the `heading` and the `sentence` that were judged.
+    """
 
     line: int
     ids: dict[str, str]
     scene_index: int
     sentence_index: int
     verdict: Literal["yes", "no"]
+    heading: str = ""
+    sentence: str = ""
 
 
 def read_corrections(data: bytes, path: str) -> tuple[list[Correction], dict[int, str]]:
@@ -77,9 +83,8 @@ def _correction(line: int, cells: dict[str, str]) -> Correction:
         raise ValueError("the row needs either a movie_id, or a series_id and an episode_id")
     if "episode_id" in ids:
         ids["episode_id"] = ids["episode_id"].upper()
-    return Correction(
-        line, ids, _index(cells, "scene_index"), _index(cells, "sentence_index"), verdict
-    )
+    pair = _index(cells, "scene_index"), _index(cells, "sentence_index")
+    return Correction(line, ids, *pair, verdict, *(cells.get(name, "") for name in _QUOTED))
 
 
 def _index(cells: dict[str, str], column: str) -> int:

@@ -1,9 +1,10 @@
 """Files and folders that replace their earlier selves only once they are complete."""
 
 import hashlib
+import os
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -29,6 +30,14 @@ def local_output(out: str, *, warehouse: str) -> Path:
     if any(path.resolve().is_relative_to(tables / name) for name in TABLES):
         raise UsageError(f"{out} is inside a table of the warehouse; choose another --out")
     return path
+
+
+def spare_inputs(out: str | Path, inputs: Iterable[str | Path | None]) -> None:
+    """Refuses an `out` that is one of these files, or lies in one of these folders."""
+    target = Path(os.path.realpath(absolute(out)))
+    for path in filter(None, inputs):
+        if target.is_relative_to(os.path.realpath(absolute(path))):
+            raise UsageError(f"{out} would write into your input {path}; choose another name")
 
 
 def safe_name(*ids: str) -> str:

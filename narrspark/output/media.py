@@ -52,6 +52,9 @@ class MediaFolder:
         ]
         return _only(found, f"{series_id} {episode_id}")
 
+    def episodes(self) -> list[Path]:
+        return [file for file in self._episode_ids if not _EXTRA.search(file.stem)]
+
     def film(self, movie_id: str, title: str | None = None) -> Path | None:
         """By the file's name or, failing that, its folder's."""
         names = [_words(name) for name in (movie_id.rpartition("/")[2], title) if name]

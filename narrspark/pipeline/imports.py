@@ -1,6 +1,7 @@
 """Corrections and answers from files. The links are decided again from what the warehouse holds,
 each story's under the settings that it was aligned with, so the scripts need not be at hand."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -94,6 +95,12 @@ def _correction_rows(
                 f"{stored.story_id} has no {noun} {index}: it has {count}, counted from 0"
             )
             continue
+        if noun := _misquoted(correction, stored):
+            problems[correction.line] = (
+                f"the row quotes another {noun} than {stored.story_id} now has at that number; "
+                "export the pairs again"
+            )
+            continue
         yield {
             "owner": owner_of(stored.head),
             **stored.ids,
@@ -102,6 +109,17 @@ def _correction_rows(
             "verdict": correction.verdict,
             "run_id": run_id,
         }
+
+
+def _misquoted(correction: Correction, stored: StoredStory) -> str:
+    """Only plain letters count, as a spreadsheet may change the rest."""
+    for noun, quoted, now in (
+        ("scene", correction.heading, stored.scenes[correction.scene_index]["heading"]),
+        ("sentence", correction.sentence, stored.sentences[correction.sentence_index]["text"]),
+    ):
+        if quoted and len({re.sub("[^a-z]", "", (x or "").lower()) for x in (quoted, now)}) > 1:
+            return noun
+    return ""
 
 
 def _story(job: Job, stored: StoredStory, answered: LlmSettings | None = None) -> Story:
@@ -120,8 +138,10 @@ def _decide_again(job: Job, stories: Sequence[Story], changes: Changes) -> None:
         for settings in changed.values():
             prepare(settings)
     except NarrsparkError as error:
-        advice = "these links were made with it; --set can name another, or embeddings=false"
-        raise NarrsparkError(f"{error} ({advice})") from error
+        raise NarrsparkError(
+            f"{error} (these links were made with it; --set can name another. "
+            "model= takes the shipped fit, and embeddings=false needs no encoder)"
+        ) from error
     stories = [replace(story, settings=changed[story.settings]) for story in stories]
     job.run(_StoredPlan(job), [Title(story.path, story.path, story) for story in stories])
 

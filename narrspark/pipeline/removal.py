@@ -2,17 +2,21 @@
 
 import difflib
 import unicodedata
+from collections import defaultdict
 from collections.abc import Sequence
 
 from narrspark.errors import NarrsparkError, UsageError
 from narrspark.pipeline.outcome import Outcome
 from narrspark.warehouse.reader import Snapshot
+from narrspark.warehouse.rows import Row
+from narrspark.warehouse.stories import among
 from narrspark.warehouse.tables import (
     EPISODE_TEXTS,
     EPISODES,
     FILM_TABLES,
     MOVIES,
     OWNED_TABLES,
+    RECAPS,
     SERIES_TABLES,
     owner_of,
     series_owner,
@@ -53,7 +57,22 @@ def deletions(snapshot: Snapshot, titles: Sequence[Named]) -> Outcome:
             title_id, {t.name: [] for t in (FILM_TABLES if kind == "film" else SERIES_TABLES)}
         )
         outcome.put(f"{kind}:{title_id}", {table.name: [] for table in OWNED_TABLES})
+    _drop_quotations(snapshot, {name for kind, name in titles if kind == "episode"}, outcome)
     return outcome
+
+
+def _drop_quotations(snapshot: Snapshot, removed: set[str], outcome: Outcome) -> None:
+    """The recaps that remain lose their clips of `removed`, and are due again."""
+    own = among({name.partition("/")[0] for name in removed}, "series_id")
+    recaps: defaultdict[str, list[Row]] = defaultdict(list)
+    for pick in snapshot.rows(RECAPS.name, filter=own):
+        recaps["{series_id}/{episode_id}".format_map(pick)].append(pick)
+    for row in snapshot.rows(EPISODES.name, filter=own):
+        picks = recaps[name := "{series_id}/{episode_id}".format_map(row)]
+        kept = [p for p in picks if "{series_id}/{source_episode_id}".format_map(p) not in removed]
+        if len(kept) < len(picks) and name not in outcome.replaced[EPISODES.name]:
+            outcome.put(name, {RECAPS.name: kept, EPISODES.name: [row | {"work_key": None}]})
+            outcome.notices.append(f"the recap of {name} lost clips; `narrspark recap` renews it")
 
 
 def _stored_titles(snapshot: Snapshot) -> set[Named]:

@@ -22,9 +22,8 @@ from narrspark.warehouse.data_files import RowWriter, StoredRows
 from narrspark.warehouse.episode_texts import Outline, episode_in, outline_in, text_row
 from narrspark.warehouse.rows import Row
 from narrspark.warehouse.stories import among
-from narrspark.warehouse.tables import EPISODE_TEXTS, EPISODES, series_owner
+from narrspark.warehouse.tables import EPISODE_TEXTS, EPISODES, PATH_COLUMNS, series_owner
 
-PATH_COLUMNS = ("transcript_path", "subtitles_path", "synopsis_path")
 _EPISODES_COMPARED = 3
 
 

@@ -136,6 +136,7 @@ EPISODE_SUMMARIES = _table(
     reader_warnings=_TEXTS,
     settings=_TEXT,
 )
+PATH_COLUMNS = ("transcript_path", "subtitles_path", "synopsis_path")
 EPISODE_SENTENCES = _table("episode_sentences", **_EPISODE, **_SENTENCE)
 EPISODE_ALIGNMENTS = _table("episode_alignments", **_EPISODE, **_LINK)
 RECAPS = _table(

@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 import narrspark
+from narrspark.alignment.constants import fitted
 from narrspark.warehouse.reader import open_warehouse
 from narrspark.warehouse.stories import stored_episodes, stored_films
 from tests.fake_llm import Reply, fake_llm, output_line
@@ -112,6 +113,26 @@ def test_the_latest_verdict_counts_and_bad_rows_are_named(align, correct, films,
     assert correct(HEADER + rows, "--strict")[0] == 1
 
 
+def test_a_verdict_on_a_text_that_has_moved_is_not_taken(align, correct, warehouse):
+    align("--preset=fast")
+    film = next(stored_films(open_warehouse(warehouse), [FERRY]))
+    heading, sentence = film.scenes[0]["heading"], film.sentences[1]["text"]
+    rows = (f'{FERRY},{pair},yes,"{heading}","{sentence}"' for pair in ("0,1", "0,2", "1,1"))
+    _, out, err = correct("\n".join([f"{HEADER.strip()},heading,sentence_text", *rows]))
+    assert "1 imported, 2 not taken" in out
+    assert "line 3: the row quotes another sentence" in err
+    assert "line 4: the row quotes another scene" in err
+
+
+def test_an_import_can_do_without_a_fitted_file_that_is_gone(align, correct, tmp_path):
+    (model := tmp_path / "model.json").write_bytes(fitted().to_json())
+    align("--preset=fast", f"--set=model={model}")
+    model.unlink()
+    status, _, err = correct(f"{HEADER}{FERRY},0,3,yes\n")
+    assert (status != 0, "model= takes" in err) == (True, True)
+    assert "1 imported" in correct(f"{HEADER}{FERRY},0,3,yes\n", "--set=model=")[1]
+
+
 def test_an_episodes_links_are_corrected_alike(align, correct, warehouse):
     align("--preset=fast", inputs=SAMPLE_SERIES)
     ids = {"series_id": "low_water", "episode_id": "S01E02"}
@@ -167,6 +188,8 @@ def test_batch_files_give_the_links_of_a_live_endpoint(cli, align, films, wareho
     status, out, err = cli("import", warehouse, "answers", answers)
     assert (status, "3 imported, 1 not taken" in out, "line 4" in err) == (0, True, True)
     assert "3 unchanged" in align()[1]
+    assert "no longer uses its language model's" in align("--set=min_confidence=0.4")[2]
+    align("--set=careful=true")
 
     with fake_llm() as server:
         cli("align", films, "--out", tmp_path / "live", "--format=parquet", *careful(server))

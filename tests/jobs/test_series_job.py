@@ -142,6 +142,46 @@ def test_remove_deletes_an_episode_or_a_whole_series(cli, recap, warehouse, tmp_
     assert not any(results(warehouse).values())
 
 
+def test_recaps_lose_their_clips_of_a_removed_episode_until_renewed(
+    cli, recap, warehouse, tmp_path
+):
+    recap(SAMPLE_SERIES)
+    before = in_order(table(warehouse, "recaps"))
+    status, _, err = cli("remove", warehouse, "low_water/S01E02")
+    assert (status, "low_water/S01E03 lost clips" in err) == (0, True)
+    kept = [row for row in before if "S01E02" not in (row["episode_id"], row["source_episode_id"])]
+    assert in_order(table(warehouse, "recaps")) == kept != []
+    assert cli("report", warehouse, "--out", tmp_path / "report")[0] == 0
+    recap(SAMPLE_SERIES)
+    assert in_order(table(warehouse, "recaps")) == before
+
+
+def test_no_recap_is_written_over_an_episode(cli, recap, warehouse, tmp_path):
+    folder = copy_sample(tmp_path)
+    recap(folder)
+    subtitles, video = folder / "subtitles/S01E02.srt", tmp_path / "videos/Low.Water.S01E01.mp4"
+    video.parent.mkdir()
+    video.write_bytes(b"the only copy")
+    before = subtitles.read_bytes()
+    for command in (
+        ("recap", folder, "--episode=S01E03", "--export", subtitles),
+        ("export", warehouse, "recaps", "--out", subtitles),
+        ("export", warehouse, "recaps", "--media", video.parent, "--out", video),
+        ("fit", warehouse, "--gold", subtitles.parent, "--out", subtitles),
+    ):
+        status, _, err = cli(*command)
+        assert (status, "would write into your input" in err) == (2, True)
+    assert (subtitles.read_bytes(), video.read_bytes()) == (before, b"the only copy")
+
+
+def test_aligning_a_changed_episode_says_that_its_recaps_are_old(recap, tmp_path):
+    folder = copy_sample(tmp_path)
+    recap(folder)
+    assert "since its recaps" not in recap(folder, "--preset=fast", command="align")[2]
+    (folder / "subtitles/S01E02.srt").unlink()
+    assert "since its recaps" in recap(folder, "--preset=fast", command="align")[2]
+
+
 def test_two_series_with_one_id_are_never_merged(recap, warehouse, tmp_path):
     first = copy_sample(tmp_path)
     talk = "ANA: The well is dry.\nBO: Then we dig another.\nANA: With what?\n"

@@ -89,6 +89,11 @@ def test_a_bad_query_gets_one_line(cli, warehouse, query, message):
     assert message in err
 
 
+def test_json_lines_keep_columns_that_share_a_name(cli, warehouse):
+    out = cli("sql", warehouse, "SELECT 1 AS a, 2 AS a, 3 AS a_2", "--output", "jsonl")[1]
+    assert json.loads(out) == {"a": 1, "a_3": 2, "a_2": 3}
+
+
 def test_the_prompt_reads_statements_and_outlives_a_bad_one(cli, warehouse, monkeypatch):
     typed = "SELECT ';'\n AS a; -- it's a comment\nSELECT nothing;\nSELECT 2 AS b; SELECT 3 AS c"
     monkeypatch.setattr("sys.stdin", io.StringIO(typed))

@@ -41,8 +41,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from narrspark.fitting.recaps import fit_recaps, is_recap_gold
+    from narrspark.output.files import spare_inputs
     from narrspark.warehouse.reader import open_warehouse
 
+    spare_inputs(args.out, [*args.gold, args.readings, args.config])
     of_recaps = set(map(is_recap_gold, args.gold))
     if len(of_recaps) > 1:
         raise UsageError("--gold names labels of links and of recaps; fit one kind at a time")
@@ -88,7 +90,10 @@ def _fit_links(snapshot: "Snapshot", args: argparse.Namespace) -> None:
         write_file(args.out, constants.to_json())
     except OSError as error:
         raise NarrsparkError(f"{args.out}: cannot be written: {error}") from error
-    print(f"To use it, align with the same settings and --set model={args.out}")
+    if constants is start:
+        print(f"{args.out} is a copy of that model.")
+    else:
+        print(f"To use it, align with the same settings and --set model={args.out}")
 
 
 def _labelled(snapshot: "Snapshot", args: argparse.Namespace) -> list["Labelled"]:

@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from narrspark.cli.jobs import running_job
+    from narrspark.cli.jobs import print_some, running_job
     from narrspark.pipeline.removal import deletions, find_titles
     from narrspark.pipeline.settings import RunSettings
     from narrspark.settings import Settings
@@ -32,6 +32,7 @@ def run(args: argparse.Namespace) -> int:
     titles = find_titles(open_warehouse(args.out), args.ids, kind=args.kind)
     with running_job(args, "remove", Settings(), RunSettings()) as job:
         job.commit(deletions(job.writer.snapshot, titles))
+    print_some(job.notices)
     for kind, title_id in titles:
         print(f"Removed the {kind} {title_id}.")
     return 0

@@ -6,12 +6,12 @@ from functools import partial
 from narrspark.alignment.settings import AlignSettings
 from narrspark.formats.episodes.scenes import as_film
 from narrspark.pipeline.aligning.stories import Story, align_stories
-from narrspark.pipeline.aligning.story_notices import note_unchanged
+from narrspark.pipeline.aligning.story_notices import note_unchanged, note_unused_answers
 from narrspark.pipeline.asking import Questions
 from narrspark.pipeline.job import Job, label_of
 from narrspark.pipeline.keys import ALIGN, READ_EPISODE, method_key, work_key
 from narrspark.pipeline.outcome import GONE, Outcome
-from narrspark.pipeline.series import Checked, EpisodeText, SeriesPlan, read_episode
+from narrspark.pipeline.series import Checked, EpisodeText, Listed, SeriesPlan, read_episode
 from narrspark.records import Episode, Film, Rejection
 from narrspark.sources.series import EpisodeSource, SeriesSource
 from narrspark.warehouse.rows import Rows, episode_text_rows
@@ -77,9 +77,21 @@ class EpisodePlan(SeriesPlan):
             else:
                 known = {"summary_path": summary, "work_key": key, "run_id": job.run_id}
                 stories.append(episode_story(source, text.load, self._settings, **known))
+                note_unused_answers(head, outcome, careful=self._settings.careful)
         note_unchanged(job, unchanged, outcome)
+        outcome.notices += (
+            f"warning: {title.title_id} has changed since its recaps; run `narrspark recap` again"
+            for title in titles
+            if any(map(_outdates_recaps, title.work[1]))
+        )
         label = label_of(titles, "series")
         return outcome.absorb([align_stories(job, stories, label, embed_only=self._embed_only)])
+
+
+def _outdates_recaps(episode: Listed) -> bool:
+    text, row = episode.stored_text, episode.stored_row
+    is_recapped = episode.source.files and row and row["work_key"]
+    return bool(is_recapped and text and text["parse_key"] != episode.parse_key)
 
 
 def _used(text: EpisodeText, *kinds: str) -> str | None:

@@ -7,7 +7,7 @@ from narrspark.alignment.settings import AlignSettings
 from narrspark.encoders.devices import Device
 from narrspark.formats.limits import Limits
 from narrspark.pipeline.aligning.stories import Story, align_stories
-from narrspark.pipeline.aligning.story_notices import note_unchanged
+from narrspark.pipeline.aligning.story_notices import note_unchanged, note_unused_answers
 from narrspark.pipeline.job import Job, Title, label_of
 from narrspark.pipeline.keys import ALIGN, READ_FILM, method_key, reader_key, work_key
 from narrspark.pipeline.outcome import GONE, Outcome
@@ -64,6 +64,7 @@ class FilmPlan:
                     outcome.put(title.title_id, {MOVIES.name: [moved]})
             elif row is None or _may_replace(row, story, outcome):
                 changed.append(Title(title.title_id, title.path, story))
+                note_unused_answers(row, outcome, careful=self._settings.careful)
         note_unchanged(job, unchanged, outcome)
         return outcome, changed
 

@@ -31,6 +31,15 @@ def note_answer(name: str, status: str | None, outcome: Outcome) -> None:
         outcome.notices.append(f"warning: {name} did without the language model ({status})")
 
 
+def note_unused_answers(stored: Row | None, outcome: Outcome, *, careful: bool) -> None:
+    """For a story that is about to be aligned again."""
+    if stored and stored["llm_status"] == ANSWERED and not careful:
+        outcome.notices.append(
+            f"warning: {_name(owner_of(stored))} no longer uses its language model's answers; "
+            "they stay stored, for --set careful=true"
+        )
+
+
 def note_corrections(corrections: Iterable[Row], outcome: Outcome) -> None:
     for row in corrections:
         if row["scene_index"] is None:
