@@ -13,6 +13,7 @@ from narrspark.recap.settings import PRESETS as RECAP_PRESETS
 from narrspark.recap.settings import RecapSettings
 from narrspark.records import Alignment
 from narrspark.settings import load_settings
+from narrspark.sources.archives import SUBTITLE_SUFFIXES
 from narrspark.sources.files import FileRef
 from narrspark.sources.films import FilmSource, load_film
 
@@ -42,6 +43,7 @@ def align_film(
     summary_path: str | PathLike[str],
     preset: str = "default",
     *,
+    subtitles_path: str | PathLike[str] | None = None,
     config: str | PathLike[str] | None = None,
     settings: Mapping[str, Any] | None = None,
 ) -> Alignment:
@@ -49,11 +51,15 @@ def align_film(
 
     `preset` is "paper", "fast", "default", "accurate" or "careful". The TOML file `config` changes
     it, and so do `settings`, such as `{"encoder.model": "all-mpnet-base-v2"}`. Raises `InputError`
-    for a file that cannot be used, and `UsageError` for bad settings.
+    for a file that cannot be used, and `UsageError` for bad settings. Subtitles give the links
+    times, and may also stand in the script's place.
     """
     chosen = align_settings(preset, config=config, settings=settings)
     script, summary = FileRef(absolute(script_path)), FileRef(absolute(summary_path))
-    source = FilmSource("film", "film", script, summary)
+    subtitles = FileRef(absolute(subtitles_path)) if subtitles_path else None
+    source = FilmSource("film", "film", script, summary, subtitles)
+    if script.path.lower().endswith(SUBTITLE_SUFFIXES):
+        source = replace(source, script=None, subtitles=script)
     film = load_film(source, chosen.limits, encoding=chosen.encoding)
     scores = score_film(film, chosen)
     if not chosen.careful:

@@ -122,7 +122,7 @@ def _cuts(chosen: Selection, args: argparse.Namespace) -> list[Cut]:
                 if not (args.cut or args.film)
                 else "links with times"
             )
-            raise chosen.lacks(what, "times come from subtitles, so add them and run the job again")
+            raise chosen.lacks(what, "a cut needs links, and subtitles to give them times")
     if cuts := _playable(map(recap_cut, _stored_recaps(chosen)), "picks"):
         return cuts
     raise NarrsparkError(NO_TIMES)

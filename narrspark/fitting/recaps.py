@@ -25,6 +25,7 @@ from narrspark.warehouse.reader import Snapshot
 SCORED = RecapSettings(clips=10, words=250)
 # A show that is fitted alone is held out in so many runs of episodes.
 PARTS = 3
+_WORSE = "It is worse on recaps that it has not seen, so keep to the shipped model."
 
 
 @dataclass
@@ -59,11 +60,13 @@ def fit_recaps(snapshot: Snapshot, gold_paths: Sequence[str], out: str) -> list[
     table = [*rows.items(), ("mean", tuple(np.mean(list(rows.values()), axis=0)))]
     held_out = "each show" if len(shows) > 1 else "each run of episodes"
     width = max(len(name) for name, _ in table)
+    shipped_recall, _, own_recall, _ = table[-1][1]
+    advice = f"Use it with: narrspark recap ... --set model={out}"
     return [
         f"Recall at 10 clips, 250 words. Before: the shipped model. After: {held_out} held out.",
         f"{'':{width}}  story before, after  callbacks before, after",
         *(f"{n:{width}}  {a:12.3f} {c:6.3f}  {b:16.3f} {d:6.3f}" for n, (a, b, c, d) in table),
-        f"Wrote {out}. Use it with: narrspark recap ... --set model={out}",
+        f"Wrote {out}. {advice if own_recall >= shipped_recall else _WORSE}",
     ]
 
 

@@ -15,7 +15,12 @@ _SUFFIXES = re.compile(r"\.(mkv|mp4|m4v|mov|avi|webm|mxf|mpe?g|m2ts|mts|ts|wmv|f
 # Not the story itself, but a sample of it or a cut that was exported here.
 _EXTRA = re.compile(r"(?i:\b(sample|trailer))$|-(recap|story)$")
 # What may follow a film's title in a name. Anything else, as in "Alien 3", is another film.
-_RELEASE = r"( ((19|20)\d\d|\d{3,4}[pi]|4k|uhd|blu ?ray|[bd]\w*rip|dvd|web|hdtv|[xh] ?26[45])\b.*)?"
+# Of two years in a row, the first belongs to the title.
+_YEAR = r"(?:19\d\d|20[0-3]\d)\b"
+_SOURCE = r"\d{3,4}[pi]|4k|uhd|blu ?ray|[bd]\w*rip|dvd|web|hdtv|[xh] ?26[45]"
+_RELEASE = rf"( ({_YEAR}(?! {_YEAR})|{_SOURCE})\b.*)?"
+# As in Wikipedia's "Alien (film)" and "Anastasia (1997 film)".
+_DISAMBIGUATION = re.compile(r"\((\d{4})?[\w ]*(?:film|movie)\)$")
 
 
 class MediaFolder:
@@ -58,9 +63,10 @@ class MediaFolder:
     def film(self, movie_id: str, title: str | None = None) -> Path | None:
         """By the file's name or, failing that, its folder's."""
         names = [_words(name) for name in (movie_id.rpartition("/")[2], title) if name]
+        names.append(_words(_DISAMBIGUATION.sub(r" \1", title or movie_id.rpartition("/")[2])))
         films = [f for f in self._files if _words(f.stem) in names or not _EXTRA.search(f.stem)]
         for in_folder in (False, True):
-            for form in (name + ending for ending in ("", _RELEASE) for name in names):
+            for form in (name + end for end in ("", _RELEASE) for name in dict.fromkeys(names)):
                 found = [
                     file
                     for file in films

@@ -5,6 +5,7 @@ tests/jobs/test_stage_versions.py fails if the output on the sample changes with
 """
 
 import hashlib
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -86,3 +87,8 @@ def _installed(package: str) -> str:
     with suppress(PackageNotFoundError):
         return version(package)
     return "none"
+
+
+def draft_key(scene_texts: Iterable[str]) -> str:
+    """What a story's embedding keys start with, which tells the draft that they were made of."""
+    return work_key(*scene_texts)[:16]

@@ -10,7 +10,7 @@ from narrspark.pipeline.asking import Answers, ask_ahead
 from narrspark.pipeline.job import Job, label_of
 from narrspark.pipeline.keys import READ_EPISODE, RECAP, encoder_key, method_key, work_key
 from narrspark.pipeline.outcome import Outcome
-from narrspark.pipeline.series import Checked, EpisodeText, SeriesPlan
+from narrspark.pipeline.series import Checked, EpisodeText, SeriesPlan, name_of
 from narrspark.recap.paper.reconstruction import Matrix, RidgeSums, learn_reconstruction
 from narrspark.recap.series import ALL_EMPTY
 from narrspark.recap.settings import RecapSettings
@@ -46,6 +46,11 @@ class RecapPlan(SeriesPlan):
                 outcome.rejections.append(Rejection(title.title_id, title.path, ALL_EMPTY))
                 del texts[title.title_id]
                 continue
+            if any(e.is_edited and name_of(e.source) in aligned for e in title.work[1]):
+                outcome.notices.append(
+                    f"warning: {title.title_id} has changed since its scenes and links; "
+                    "run `narrspark align` again"
+                )
             due = self._due(episodes, aligned, outcome)
             if due:
                 changed.append(tasks.Series(title.path, episodes, due))

@@ -25,6 +25,7 @@ from narrspark.warehouse.stories import among
 from narrspark.warehouse.tables import EPISODE_TEXTS, EPISODES, PATH_COLUMNS, series_owner
 
 _EPISODES_COMPARED = 3
+_SPOKEN = {"transcript", "subtitles"}
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,17 @@ class Listed:
     unreadable: InputError | None
     stored_text: Row | None
     stored_row: Row | None
+
+    @property
+    def is_edited(self) -> bool:
+        """Whether its files differ from those that an earlier run read."""
+        text = self.stored_text
+        return bool(self.source.files and text and text["parse_key"] != self.parse_key)
+
+    def lost_paths(self) -> list[str]:
+        """The files that an earlier run read, of the kinds that it now lacks."""
+        row, files = self.stored_row or {}, self.source.files
+        return _paths(row and row | {f"{kind}_path": None for kind in files})
 
 
 @dataclass(frozen=True)
@@ -160,7 +172,8 @@ class SeriesPlan:
             outcome.rejections += _faults(episode, now, kept=kept)
             if source.files and not kept:
                 told = (w for w in now.warnings if not w.endswith(tuple(now.unused.values())))
-                outcome.notices += (f"warning: {name}: {warning}" for warning in told)
+                lost = (f"{path} is gone, so it does without" for path in episode.lost_paths())
+                outcome.notices += (f"warning: {name}: {warning}" for warning in (*told, *lost))
         outcome.rejections += (stray for title in titles for stray in title.work[0].rejections)
         return texts
 
@@ -208,8 +221,8 @@ def _faults(episode: Listed, now: Outline, *, kept: bool) -> Iterator[Rejection]
     note = "; the episode's stored text stands in" if kept else ""
     for kind, reason in now.unused.items():
         yield Rejection(source.series_id, str(source.files[kind]), reason + note)
-    if kept and not source.files:
-        yield from (Rejection(source.series_id, path, GONE) for path in _paths(episode.stored_row))
+    if kept:
+        yield from (Rejection(source.series_id, path, GONE) for path in episode.lost_paths())
 
 
 def _digests(
@@ -247,7 +260,10 @@ def _would_lose_text(episode: Listed, now: Outline) -> bool:
         return False
     before = outline_in(episode.stored_text)
     is_outage = episode.unreadable is not None and bool(now.unused.keys() - before.unused.keys())
-    return before.has_text and (is_outage or not now.has_text)
+    # A synopsis is no substitute for what is said.
+    had_speech = any((episode.stored_row or {})[f"{kind}_path"] for kind in _SPOKEN)
+    is_mute = had_speech and not (_SPOKEN & episode.source.files.keys()) - now.unused.keys()
+    return before.has_text and (is_outage or is_mute or not now.has_text)
 
 
 def read_episode(source: EpisodeSource, settings: ReadingSettings) -> Episode:

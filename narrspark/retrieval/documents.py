@@ -13,7 +13,7 @@ from tantivy import Document, Schema, SchemaBuilder
 from narrspark.retrieval.entries import Packed, SceneEntry, StoryEntry
 from narrspark.warehouse.rows import Row
 
-VERSION = 2  # Raise it when entries, documents or the stems in them change.
+VERSION = 3  # Raise it when entries, documents or the stems in them change.
 Key = tuple[str, int]  # a story's owner, and the index of one of its scenes
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from narrspark.encoders.settings import EncoderSettings
+from narrspark.pipeline.keys import draft_key
 from narrspark.text.tokens import stems
 from narrspark.warehouse.reader import Snapshot
 from narrspark.warehouse.rows import Row
@@ -129,7 +130,7 @@ def _packed_row(row: Row) -> Row:
 def _entry(
     owner: str, story: StoredStory, embeddings: list[Row], entities: list[Row]
 ) -> StoryEntry:
-    encoder, rows = _usable(embeddings, len(story.scenes))
+    encoder, rows = _usable(embeddings, story.scenes)
     vectors = np.concatenate([row["vectors"] for row in rows] or [np.zeros((0, 0), np.int8)])
     places = defaultdict(list)  # of each scene's vectors; the summary's sentences lead under None
     for place, index in enumerate(chain.from_iterable(row["scene_indexes"] for row in rows)):
@@ -159,14 +160,16 @@ def _entry(
     return StoryEntry(owner, head, encoder, aliases, scenes)
 
 
-def _usable(embeddings: list[Row], scene_count: int) -> tuple[str | None, list[Row]]:
+def _usable(embeddings: list[Row], scenes: list[Row]) -> tuple[str | None, list[Row]]:
     """The rows of the encoder that made the most vectors.
 
-    `narrspark embed` may have stored vectors for a newer draft than the tables hold.
+    `narrspark embed` may have stored vectors for a newer draft than the tables hold. A key of
+    format 1 names no draft.
     """
-    alike = defaultdict(list)
+    alike, draft = defaultdict(list), draft_key(scene["text"] for scene in scenes)
     for row in sorted(embeddings, key=lambda row: row["embedding_key"] or ""):
-        if all(index is None or index < scene_count for index in row["scene_indexes"]):
+        fits = all(index is None or index < len(scenes) for index in row["scene_indexes"])
+        if fits and (row["embedding_key"] or "").rpartition(":")[0] in ("", draft):
             alike[row["encoder"], row["vectors"].shape[1]].append(row)
     if not alike:
         return None, []

@@ -5,6 +5,8 @@ from dataclasses import asdict
 import pytest
 
 import narrspark
+from narrspark.retrieval.entries import read_entries, wanted_entries
+from narrspark.warehouse.reader import open_warehouse
 from tests.warehouses import last_counts, results, table
 
 FERRY, STORAGE, STROKES = "The Last Ferry", "Cold Storage", "Thirteen Strokes"
@@ -81,6 +83,20 @@ def test_a_warehouse_follows_its_inputs(cli, films, tmp_path, table_format):
     assert cli("remove", warehouse, odd, STORAGE, "unpaired")[0] == 0
     assert ids(warehouse) == ids(warehouse, "summary_sentences") == [FERRY]
     assert table(warehouse, "rejections") == []
+
+
+def test_search_takes_only_the_vectors_of_the_stored_draft(cli, films, tmp_path):
+    def embedded_scenes():
+        snapshot = open_warehouse(warehouse)
+        (entry,) = read_entries(snapshot, wanted_entries(snapshot, "").values())
+        return {bool(scene.passage_count) for scene in entry.scenes}
+
+    warehouse, script = tmp_path / "wh", next((films / FERRY).glob("script.*"))
+    cli("align", films / FERRY, "--out", warehouse, *PARQUET)
+    assert embedded_scenes() == {True}
+    script.write_text(script.read_text().replace(" the ", " a "))
+    cli("embed", films / FERRY, "--out", warehouse)
+    assert embedded_scenes() == {False}
 
 
 def test_embeddings_are_stored_once_and_reused(cli, films, tmp_path):

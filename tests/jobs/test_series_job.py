@@ -174,12 +174,29 @@ def test_no_recap_is_written_over_an_episode(cli, recap, warehouse, tmp_path):
     assert (subtitles.read_bytes(), video.read_bytes()) == (before, b"the only copy")
 
 
-def test_aligning_a_changed_episode_says_that_its_recaps_are_old(recap, tmp_path):
+def test_each_job_says_when_it_has_outdated_the_other(recap, tmp_path):
     folder = copy_sample(tmp_path)
     recap(folder)
     assert "since its recaps" not in recap(folder, "--preset=fast", command="align")[2]
     (folder / "subtitles/S01E02.srt").unlink()
-    assert "since its recaps" in recap(folder, "--preset=fast", command="align")[2]
+    err = recap(folder, "--preset=fast", command="align")[2]
+    assert ("since its recaps" in err, "subtitles/S01E02.srt is gone" in err) == (True, True)
+    assert "since its scenes" not in recap(folder)[2]
+    (folder / "subtitles/S01E01.srt").unlink()
+    assert "since its scenes" in recap(folder)[2]
+
+
+def test_a_synopsis_does_not_replace_an_episodes_lost_speech(recap, warehouse, tmp_path):
+    folder = copy_sample(tmp_path)
+    recap(folder)
+    before = results(warehouse)
+    assert (folder / "synopses/S01E02.txt").exists()
+    for name in ("transcripts/S01E02.txt", "subtitles/S01E02.srt"):
+        (folder / name).unlink()
+    for _ in range(2):
+        status, _, err = recap(folder, "--strict")
+        assert (status, "subtitles/S01E02.srt" in err) == (1, True)
+        assert results(warehouse) | {"rejections": []} == before
 
 
 def test_two_series_with_one_id_are_never_merged(recap, warehouse, tmp_path):

@@ -153,12 +153,18 @@ def test_an_episode_is_found_by_name(tmp_path, wanted, others):
         ("Amélie's Day", "Amelies Day (2001)/movie.mkv"),
         ("Toy Story", "toy-story.mp4"),
         ("Heat", None),
+        ("Alien_(film)", "Alien.1979.1080p.BluRay.mkv"),
+        ("Alien (1979 film)", "Alien.1979.1080p.BluRay.mkv"),
+        ("Alien (2001 British film)", None),
+        ("Drift", None),
+        ("Drift 1984", "Drift.1984.2020.mkv"),
     ],
 )
 def test_a_film_is_found_by_name(tmp_path, movie_id, wanted):
     media = folder(
         tmp_path,
         *("Alien.1979.1080p.BluRay.mkv", "alien 3.mp4", "Aliens.mp4", "Alien-story.mp4"),
+        *("Drift.1984.2020.mkv", "Drift.2049.720p.mkv"),
         *("Amelies Day (2001)/movie.mkv", "Amelies Day (2001)/trailer.mkv", "toy-story.mp4"),
     )
     assert MediaFolder(media).film(movie_id) == (wanted and media / wanted)

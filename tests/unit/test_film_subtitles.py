@@ -1,5 +1,6 @@
 import pytest
 
+from narrspark import align_film
 from narrspark.errors import InputError
 from narrspark.formats.film_times import is_other_draft
 from narrspark.formats.limits import Limits
@@ -112,6 +113,15 @@ def test_subtitles_instead_of_a_script(tmp_path, files):
     spoken = [(x.text, x.start_ms) for scene in film.scenes for x in scene.elements]
     assert spoken == [(text, 60_000 * minute) for minute, text in enumerate(SPEECHES, 1)]
     assert (film.kind, len(film.sentences)) == ("film", 2)
+
+
+@pytest.mark.parametrize("script", ["script.txt", "film.SRT"])
+def test_align_film_takes_subtitles_beside_a_script_or_in_its_place(tmp_path, script):
+    files = {"script.txt": SCRIPT, "film.SRT": srt(*range(len(SPEECHES))), "plot.txt": SPEECHES[0]}
+    write_tree(tmp_path, files)
+    beside = {"subtitles_path": tmp_path / "film.SRT"} if script == "script.txt" else {}
+    film = align_film(tmp_path / script, tmp_path / "plot.txt", "fast", **beside)
+    assert next(x.start_ms for x in film.scenes[0].elements if x.kind == "dialogue") == 60_000
 
 
 def test_unusable_subtitles_alone_are_an_error(tmp_path):

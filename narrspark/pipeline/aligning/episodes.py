@@ -11,7 +11,7 @@ from narrspark.pipeline.asking import Questions
 from narrspark.pipeline.job import Job, label_of
 from narrspark.pipeline.keys import ALIGN, READ_EPISODE, method_key, work_key
 from narrspark.pipeline.outcome import GONE, Outcome
-from narrspark.pipeline.series import Checked, EpisodeText, Listed, SeriesPlan, read_episode
+from narrspark.pipeline.series import Checked, EpisodeText, SeriesPlan, read_episode
 from narrspark.records import Episode, Film, Rejection
 from narrspark.sources.series import EpisodeSource, SeriesSource
 from narrspark.warehouse.rows import Rows, episode_text_rows
@@ -82,16 +82,10 @@ class EpisodePlan(SeriesPlan):
         outcome.notices += (
             f"warning: {title.title_id} has changed since its recaps; run `narrspark recap` again"
             for title in titles
-            if any(map(_outdates_recaps, title.work[1]))
+            if any(e.is_edited and e.stored_row and e.stored_row["work_key"] for e in title.work[1])
         )
         label = label_of(titles, "series")
         return outcome.absorb([align_stories(job, stories, label, embed_only=self._embed_only)])
-
-
-def _outdates_recaps(episode: Listed) -> bool:
-    text, row = episode.stored_text, episode.stored_row
-    is_recapped = episode.source.files and row and row["work_key"]
-    return bool(is_recapped and text and text["parse_key"] != episode.parse_key)
 
 
 def _used(text: EpisodeText, *kinds: str) -> str | None:

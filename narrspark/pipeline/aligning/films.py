@@ -79,6 +79,8 @@ def _may_replace(stored: Row, story: Story, outcome: Outcome) -> bool:
         if stored[column] and not story.head[column]:
             outcome.rejections.append(Rejection(story.title_id, stored[column], GONE))
             return False
+    if (path := stored["subtitles_path"]) and not story.head["subtitles_path"]:
+        outcome.notices.append(f"warning: {story.title_id}: {path} is gone, so it has no times")
     if stored["script_path"] not in (None, story.head["script_path"]):
         outcome.notices.append(
             f"{story.title_id} replaces the film from {stored['script_path']}; "

@@ -16,7 +16,7 @@ from narrspark.pipeline.aligning.corrections import place
 from narrspark.pipeline.aligning.story_notices import note_corrections, note_head
 from narrspark.pipeline.asking import ANSWERED, Answers, ask_ahead
 from narrspark.pipeline.job import Job
-from narrspark.pipeline.keys import encoder_key, work_key
+from narrspark.pipeline.keys import draft_key, encoder_key
 from narrspark.pipeline.outcome import Outcome
 from narrspark.records import Film, Reading
 from narrspark.warehouse.data_files import RowWriter, StoredRows
@@ -114,7 +114,7 @@ def _read(item: _Item, embed_only: bool) -> _Read:
     story, owner = item.story, owner_of(item.story.head)
     film, text_rows = story.load()
     proposal = propose(film, story.settings)
-    script = work_key(*(scene.text for scene in film.scenes))[:16]
+    script = draft_key(scene.text for scene in film.scenes)
     groups = [proposal.texts]
     if embed_only and story.settings.needs_vectors:
         groups.append(remaining_texts(proposal))
