@@ -72,7 +72,7 @@ def export_recaps(
         raise UsageError(f"{out}: for recaps, end the name in {' or '.join(RECAP_SUFFIXES)}")
     if suffix in ROW_SUFFIXES:
         return Written(write_rows((e.picks for e in episodes), RECAPS.schema, out), untimed=0)
-    spare_inputs(out, media.episodes() if media and out.exists() else ())
+    spare_inputs(out, media.episodes() if media else ())
     with replacing_file(out) as path:
         if suffix == ".md":
             return Written(_write_markdown(episodes, path), untimed=0)

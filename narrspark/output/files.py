@@ -33,9 +33,9 @@ def local_output(out: str, *, warehouse: str) -> Path:
 
 
 def spare_inputs(out: str | Path, inputs: Iterable[str | Path | None]) -> None:
-    """Refuses an `out` that is one of these files, or lies in one of these folders."""
+    """Refuses an `out` that would replace one of these files, or a file in one of these folders."""
     target = Path(os.path.realpath(absolute(out)))
-    for path in filter(None, inputs):
+    for path in filter(None, inputs if target.exists() else ()):
         if target.is_relative_to(os.path.realpath(absolute(path))):
             raise UsageError(f"{out} would write into your input {path}; choose another name")
 
