@@ -50,13 +50,17 @@ def add_job_arguments(
 
 def add_settings(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--config", metavar="FILE.toml", help="settings that change the preset")
+    add_set(parser, "one setting, over the preset and the file")
+
+
+def add_set(parser: argparse.ArgumentParser, what: str) -> None:
     parser.add_argument(
         "--set",
         metavar="KEY=VALUE",
         type=assignment,
         action="append",
         default=[],
-        help="one setting, over the preset and the file; may be repeated",
+        help=f"{what}; may be repeated",
     )
 
 

@@ -3,7 +3,7 @@
 import os
 import re
 import unicodedata
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -57,8 +57,8 @@ class MediaFolder:
         ]
         return _only(found, f"{series_id} {episode_id}")
 
-    def episodes(self) -> list[Path]:
-        return [file for file in self._episode_ids if not _EXTRA.search(file.stem)]
+    def episodes(self) -> Iterator[Path]:
+        yield from (file for file in self._episode_ids if not _EXTRA.search(file.stem))
 
     def film(self, movie_id: str, title: str | None = None) -> Path | None:
         """By the file's name or, failing that, its folder's."""
@@ -66,7 +66,7 @@ class MediaFolder:
         names.append(_words(_DISAMBIGUATION.sub(r" \1", title or movie_id.rpartition("/")[2])))
         films = [f for f in self._files if _words(f.stem) in names or not _EXTRA.search(f.stem)]
         for in_folder in (False, True):
-            for form in (name + end for end in ("", _RELEASE) for name in dict.fromkeys(names)):
+            for form in (name + end for end in ("", _RELEASE) for name in names):
                 found = [
                     file
                     for file in films

@@ -66,13 +66,18 @@ def _drop_quotations(snapshot: Snapshot, removed: set[str], outcome: Outcome) ->
     own = among({name.partition("/")[0] for name in removed}, "series_id")
     recaps: defaultdict[str, list[Row]] = defaultdict(list)
     for pick in snapshot.rows(RECAPS.name, filter=own):
-        recaps["{series_id}/{episode_id}".format_map(pick)].append(pick)
+        recaps[_episode_name(pick)].append(pick)
     for row in snapshot.rows(EPISODES.name, filter=own):
-        picks = recaps[name := "{series_id}/{episode_id}".format_map(row)]
-        kept = [p for p in picks if "{series_id}/{source_episode_id}".format_map(p) not in removed]
+        name = _episode_name(row)
+        picks = recaps[name]
+        kept = [pick for pick in picks if _episode_name(pick, "source_episode_id") not in removed]
         if len(kept) < len(picks) and name not in outcome.replaced[EPISODES.name]:
             outcome.put(name, {RECAPS.name: kept, EPISODES.name: [row | {"work_key": None}]})
             outcome.notices.append(f"the recap of {name} lost clips; `narrspark recap` renews it")
+
+
+def _episode_name(row: Row, column: str = "episode_id") -> str:
+    return f"{row['series_id']}/{row[column]}"
 
 
 def _stored_titles(snapshot: Snapshot) -> set[Named]:

@@ -9,6 +9,7 @@ from pyarrow import fs
 from narrspark.errors import InputError
 from narrspark.formats.episodes.names import are_numbered, season_folder_title
 from narrspark.locations import absolute
+from narrspark.sources.archives import SUBTITLE_SUFFIXES
 from narrspark.sources.listing import Folder, Folders, base_name, kind_of
 
 KIND_BY_FOLDER = {
@@ -17,7 +18,6 @@ KIND_BY_FOLDER = {
     "synopses": "synopsis",
     "summaries": "summary",
 }
-SUBTITLE_SUFFIXES = (".srt", ".vtt", ".ass", ".ssa")
 # Also ends the walk in a link that points back up.
 MAX_DEPTH = 5
 

@@ -12,10 +12,11 @@ from narrspark.formats.episodes.transcripts import SCREENPLAY_SUFFIXES
 from narrspark.formats.screenplay.scripts import read_script
 from narrspark.formats.settings import ReadingSettings
 from narrspark.records import Episode, Script
+from narrspark.sources.archives import SUBTITLE_SUFFIXES
 from narrspark.sources.files import FileRef, read_bytes
 from narrspark.sources.series import EpisodeSource, SeriesSource
 from narrspark.sources.series_episodes import load_episode, read_text
-from narrspark.sources.series_folders import KIND_BY_FOLDER, SUBTITLE_SUFFIXES
+from narrspark.sources.series_folders import KIND_BY_FOLDER
 
 _KIND_BY_WORD = {
     "transcript": "transcript",

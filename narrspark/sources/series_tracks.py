@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 from narrspark.errors import InputError
 from narrspark.formats.episodes.names import Placing
 from narrspark.formats.episodes.naming.marks import part_mark
-from narrspark.sources.series_folders import SUBTITLE_SUFFIXES
+from narrspark.sources.archives import SUBTITLE_SUFFIXES
 from narrspark.sources.streams import opened
 
 _ENGLISH = frozenset({"en", "eng", "english", "enus", "engb", "anglais", "ingles", "inglés"})

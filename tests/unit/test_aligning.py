@@ -141,7 +141,7 @@ def test_a_few_sentences_on_a_long_episode_are_a_synopsis():
     assert {(link.scene_index, link.sentence_index) for link in links} >= set(LINKS[:3])
 
 
-def test_a_retold_episode_needs_better_odds_for_a_link():
+def test_notes_need_better_odds_for_a_link():
     episode = replace(HARBOUR, kind="episode")
     weakest = min(link.confidence for link in aligned(episode).links)
     for least, stays in ((weakest, False), (weakest / (1.51 - 0.51 * weakest), True)):

@@ -5,7 +5,7 @@ import json
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
-from narrspark.cli.options import assignment
+from narrspark.cli.options import add_set
 from narrspark.errors import InputError, UsageError
 
 if TYPE_CHECKING:
@@ -24,14 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="what the file is (default: told from its name, its folder or its text)",
     )
     parser.add_argument("--episode", metavar="ID", help="of a series, print this episode in full")
-    parser.add_argument(
-        "--set",
-        metavar="KEY=VALUE",
-        type=assignment,
-        action="append",
-        default=[],
-        help="`encoding` or one of the `limits`; may be repeated",
-    )
+    add_set(parser, "`encoding` or one of the `limits`")
 
 
 def run(args: argparse.Namespace) -> int:

@@ -9,8 +9,8 @@ from narrspark.formats.limits import Limits
 # A scanned file shows at least this many confusions for each `I` that it has right.
 MIN_CONFUSED_SHARE = 0.03
 
-# Joiners are kept between other scripts' letters, whose spelling needs them.
 _REFERENCE = re.compile(r"&#?\w{3,20};")
+# Joiners are kept between other scripts' letters, whose spelling needs them.
 _INVISIBLE = re.compile(
     "[\xad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]"
     "|(?<![^\x00-\x7f])[\u200c\u200d]|[\u200c\u200d](?![^\x00-\x7f])"

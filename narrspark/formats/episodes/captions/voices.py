@@ -68,8 +68,9 @@ class Labels:
         typed = [label["name"] for label in labels if label["name"]]
         self._typed = {name.lower() for name in typed if could_be_name(name)}
         usual = sum(could_be_name(name) and not has_stop_word(name) for name in typed)
-        enclosed = sum(not is_sound(_name(label)) for label in labels if label["bracketed"])
-        firsts = [_name(label).partition(" ")[0] for label in labels if label["bracketed"]]
+        bracketed = [_name(label) for label in labels if label["bracketed"]]
+        enclosed = sum(not is_sound(name) for name in bracketed)
+        firsts = [name.partition(" ")[0] for name in bracketed]
         has_capitals = any(is_sound(word) and not word.islower() for word in firsts)
         self._sounds_are_lower = sum(map(str.islower, firsts)) > 1 and not has_capitals
         least = max(2, MIN_LABELLED_SHARE * len(cues))
