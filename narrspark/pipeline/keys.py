@@ -36,7 +36,14 @@ class Stage:
         return work_key(self.name, str(self.version), *map(_installed, self.libraries), *parts)
 
 
-_TEXT_LIBRARIES = ("ftfy", "markdown-it-py", "mwparserfromhell", "pypdfium2", "pysubs2")
+_TEXT_LIBRARIES = (
+    "ftfy",
+    "markdown-it-py",
+    "mwparserfromhell",
+    "pypdfium2",
+    "pysubs2",
+    "simplemma",
+)
 _WORD_LIBRARIES = ("pystemmer", "rapidfuzz", "simplemma", "textblob")
 
 READ_FILM = Stage("read_film", 2, _TEXT_LIBRARIES)
