@@ -7,6 +7,7 @@ from typing import Any
 
 from narrspark.alignment.settings import PRESETS, AlignSettings
 from narrspark.alignment.stages import decide, score_film
+from narrspark.errors import UsageError
 from narrspark.llm.links import film_requests, read_links
 from narrspark.locations import absolute
 from narrspark.recap.settings import PRESETS as RECAP_PRESETS
@@ -59,6 +60,8 @@ def align_film(
     subtitles = FileRef(absolute(subtitles_path)) if subtitles_path else None
     source = FilmSource("film", "film", script, summary, subtitles)
     if script.path.lower().endswith(SUBTITLE_SUFFIXES):
+        if subtitles not in (None, script):
+            raise UsageError(f"{script.path} is itself subtitles, so leave out `subtitles_path`")
         source = replace(source, script=None, subtitles=script)
     film = load_film(source, chosen.limits, encoding=chosen.encoding)
     scores = score_film(film, chosen)

@@ -12,7 +12,10 @@ MomentKind = Literal["dialogue", "description"]
 
 @dataclass(frozen=True, slots=True)
 class Element:
-    """A paragraph of a script. A speech's lines include its cue, but its text does not."""
+    """A paragraph of a script. A speech's lines include its cue, but its text does not.
+
+    `time_estimated` says that no subtitle gives its start or its end, which is then inferred.
+    """
 
     kind: ElementKind
     speaker: str | None
@@ -21,6 +24,7 @@ class Element:
     end_line: int
     start_ms: int | None = None
     end_ms: int | None = None
+    time_estimated: bool = False
 
 
 @dataclass(frozen=True, slots=True)

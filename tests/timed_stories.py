@@ -16,7 +16,8 @@ _LINES = [
 def _alignment():
     """The summary tells the ending first. Its second sentence has two links, its last none."""
     elements = [
-        Element(k, who, text, n, n, a, b) for n, (k, who, text, a, b) in enumerate(_LINES, 1)
+        Element(k, who, text, n, n, a, b, time_estimated=not who)
+        for n, (k, who, text, a, b) in enumerate(_LINES, 1)
     ]
     scenes = (Scene(None, 1, 2, tuple(elements[:2])), Scene(None, 3, 3, tuple(elements[2:])))
     sentences = tuple(Sentence(1, text) for text in ("It rains.", "Water ran out.", "Years pass."))

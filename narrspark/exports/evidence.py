@@ -22,12 +22,7 @@ class Evidence:
         """None for a link without times."""
         if self.link["start_ms"] is None:
             return None
-        return not self.lines or any(map(is_estimated, self.lines))
-
-
-def is_estimated(line: Row) -> bool:
-    """An episode's line says so itself. A film's does not, so all but its speech counts."""
-    return line["start_ms"] is None or bool(line.get("time_estimated", line["kind"] != "dialogue"))
+        return not self.lines or any(line["time_estimated"] for line in self.lines)
 
 
 def placed_evidence(story: StoredStory) -> Iterator[Evidence]:

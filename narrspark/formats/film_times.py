@@ -4,7 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import groupby, pairwise
+from operator import attrgetter
 from statistics import median_low
 
 from narrspark.errors import InputError
@@ -13,7 +14,7 @@ from narrspark.formats.episodes.scenes import as_film
 from narrspark.formats.episodes.subtitles import read_subtitles
 from narrspark.formats.episodes.timing import add_times, spoken_words
 from narrspark.formats.limits import Limits
-from narrspark.records import Episode, Moment, Scene, Script
+from narrspark.records import Element, Episode, Moment, Scene, Script
 from narrspark.text.sentences import split_sentences
 
 # A scene was filmed if sentences that hold this share of its spoken words are heard.
@@ -153,14 +154,17 @@ def _found_elsewhere(
 
 
 def _scene(scene: Scene, moments: Sequence[Moment]) -> Scene:
-    spans: dict[int, list[int]] = defaultdict(list)
-    for moment in moments:
-        spans[moment.line] += [moment.start_ms or 0, moment.end_ms or 0]
-    elements = tuple(
-        replace(element, start_ms=min(spans[position]), end_ms=max(spans[position]))
-        for position, element in enumerate(scene.elements)
-    )
-    times = [time for span in spans.values() for time in span]
-    return replace(
-        scene, elements=elements, start_ms=min(times), end_ms=max(times), probably_cut=False
-    )
+    runs = groupby(moments, attrgetter("line"))
+    elements = tuple(_element(scene.elements[position], list(own)) for position, own in runs)
+    start, end = _span(moments)
+    return replace(scene, elements=elements, start_ms=start, end_ms=end, probably_cut=False)
+
+
+def _element(element: Element, moments: Sequence[Moment]) -> Element:
+    start, end = _span(moments)
+    estimated = moments[0].time_estimated or moments[-1].time_estimated
+    return replace(element, start_ms=start, end_ms=end, time_estimated=estimated)
+
+
+def _span(moments: Sequence[Moment]) -> tuple[int, int]:
+    return min(m.start_ms or 0 for m in moments), max(m.end_ms or 0 for m in moments)

@@ -46,7 +46,7 @@ _TEXT_LIBRARIES = (
 )
 _WORD_LIBRARIES = ("pystemmer", "rapidfuzz", "simplemma", "textblob")
 
-READ_FILM = Stage("read_film", 2, _TEXT_LIBRARIES)
+READ_FILM = Stage("read_film", 3, _TEXT_LIBRARIES)
 READ_EPISODE = Stage("read_episode", 3, _TEXT_LIBRARIES)
 EMBED = Stage("embed", 1)
 ALIGN = Stage("align", 3, _WORD_LIBRARIES)

@@ -14,7 +14,7 @@ def lines_html(lines: Sequence[Row], links: Sequence[Row]) -> str:
     for line, pieces in marked_lines(lines, links):
         classes, lead = escape(line["kind"]), ""
         if line["start_ms"] is not None:
-            lead = f"<time>{'~' * bool(line.get('time_estimated'))}{clock(line['start_ms'])}</time>"
+            lead = f"<time>{'~' * bool(line['time_estimated'])}{clock(line['start_ms'])}</time>"
         turn = (line["speaker"], line["start_line"]) if line["kind"] == "dialogue" else None
         if turn and line["speaker"]:
             if turn == last_turn:

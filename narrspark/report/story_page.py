@@ -110,7 +110,7 @@ class StoryPage:
 
     @cached_property
     def estimated_starts(self) -> set[int]:
-        return {line["start_ms"] for line in self.story.lines if line.get("time_estimated")}
+        return {line["start_ms"] for line in self.story.lines if line["time_estimated"]}
 
 
 def _by_scene(rows: list[Row]) -> defaultdict[int, list[Row]]:

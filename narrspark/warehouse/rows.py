@@ -26,7 +26,7 @@ def episode_text_rows(series_id: str, episode: Episode, scenes: Sequence[Scene])
     """`scenes` hold an element for each of the episode's moments."""
     tables = _text_rows(EPISODE, scenes)
     for row, moment in zip(tables[EPISODE.lines.name], episode.moments, strict=True):
-        row.update(kind=moment.kind, time_estimated=moment.time_estimated)
+        row["kind"] = moment.kind
     return with_ids({"series_id": series_id, "episode_id": episode.episode_id}, tables)
 
 

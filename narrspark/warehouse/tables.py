@@ -77,6 +77,7 @@ _LINE = {
     "start_ms": _LONG,
     "end_ms": _LONG,
     "line_index": _INT,
+    "time_estimated": _FLAG,
 }
 _SENTENCE = {"sentence_index": _INT, "line": _INT, "text": _TEXT}
 _LINK = {
@@ -119,7 +120,7 @@ EPISODE_SCENES = _table(
     characters=_TEXTS,
     text=_TEXT,
 )
-EPISODE_LINES = _table("episode_lines", **_EPISODE, **_LINE, time_estimated=_FLAG)
+EPISODE_LINES = _table("episode_lines", **_EPISODE, **_LINE)
 EPISODE_SUMMARIES = _table(
     "episode_summaries",
     **_EPISODE,

@@ -1,10 +1,11 @@
 import pytest
 
 from narrspark import align_film
-from narrspark.errors import InputError
+from narrspark.errors import InputError, UsageError
 from narrspark.formats.film_times import is_other_draft
 from narrspark.formats.limits import Limits
 from narrspark.sources.films import film_digest, film_paths, find_films, load_film
+from narrspark.warehouse.rows import film_text_rows
 from tests.screenplays import SUMMARY, archive, write_tree
 
 SPEECHES = [
@@ -69,6 +70,17 @@ def test_subtitles_beside_a_script_give_it_times(tmp_path, files, named):
         assert all(scene.start_ms <= x.start_ms < x.end_ms <= scene.end_ms for x in scene.elements)
 
 
+def test_stored_lines_say_which_times_no_subtitle_gives(tmp_path):
+    script = SCRIPT.replace("INT. ROOM 1", "JON\nI fear so.\n\nINT. ROOM 1")
+    lines = film_text_rows("a", load(tmp_path, ALL, script).scenes[:1])["film_lines"]
+    assert [(line["kind"], line["speaker"], line["time_estimated"]) for line in lines] == [
+        ("heading", None, True),
+        ("action", None, True),
+        ("dialogue", "MARA", False),
+        ("dialogue", "JON", True),
+    ]
+
+
 def test_a_scene_that_the_subtitles_never_reach_is_probably_cut(tmp_path):
     film = load(tmp_path, srt(0, 1, 3, 4))
     assert [scene.probably_cut for scene in film.scenes] == [False, False, True, False, False]
@@ -122,6 +134,12 @@ def test_align_film_takes_subtitles_beside_a_script_or_in_its_place(tmp_path, sc
     beside = {"subtitles_path": tmp_path / "film.SRT"} if script == "script.txt" else {}
     film = align_film(tmp_path / script, tmp_path / "plot.txt", "fast", **beside)
     assert next(x.start_ms for x in film.scenes[0].elements if x.kind == "dialogue") == 60_000
+
+
+def test_align_film_refuses_two_subtitle_files(tmp_path):
+    write_tree(tmp_path, {"a.srt": ALL, "b.srt": ALL, "plot.txt": SUMMARY})
+    with pytest.raises(UsageError, match=r"a\.srt is itself subtitles"):
+        align_film(tmp_path / "a.srt", tmp_path / "plot.txt", subtitles_path=tmp_path / "b.srt")
 
 
 def test_unusable_subtitles_alone_are_an_error(tmp_path):

@@ -87,4 +87,4 @@ def _scene(moments: Sequence[Moment]) -> Scene:
 
 def _element(m: Moment) -> Element:
     kind: ElementKind = "dialogue" if m.kind == "dialogue" else "action"
-    return Element(kind, m.speaker, m.text, m.line, m.line, m.start_ms, m.end_ms)
+    return Element(kind, m.speaker, m.text, m.line, m.line, m.start_ms, m.end_ms, m.time_estimated)
