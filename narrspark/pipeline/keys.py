@@ -47,7 +47,7 @@ _TEXT_LIBRARIES = (
 _WORD_LIBRARIES = ("pystemmer", "rapidfuzz", "simplemma", "textblob")
 
 READ_FILM = Stage("read_film", 3, _TEXT_LIBRARIES)
-READ_EPISODE = Stage("read_episode", 3, _TEXT_LIBRARIES)
+READ_EPISODE = Stage("read_episode", 4, _TEXT_LIBRARIES)
 EMBED = Stage("embed", 1)
 ALIGN = Stage("align", 3, _WORD_LIBRARIES)
 RECAP = Stage("recap", 2, _WORD_LIBRARIES)

@@ -63,6 +63,12 @@ def test_every_way_of_naming_speakers(form, between):
     assert story_of(typed(form, between)) == TALK
 
 
+@pytest.mark.parametrize("name", ["911 Operator", "2 Guards"])
+def test_a_number_in_a_name_does_not_count_lines(name):
+    talk = [(name if who == "Mara" else who, text) for who, text in TALK]
+    assert story_of("\n".join(f"{who}: {text}" for who, text in talk)) == talk
+
+
 @pytest.mark.parametrize("between", ["", "\n"])
 @pytest.mark.parametrize(
     "row",

@@ -4,6 +4,7 @@ import html
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import compress
 
 from narrspark.formats.episodes.cleaning import is_divider
 from narrspark.formats.episodes.speakers import (
@@ -150,12 +151,11 @@ def _without_times(lines: list[str]) -> list[str]:
         _LEADING_TIME.match(line.replace("*", "")) or _TIME_BY_NAME.match(line) for line in lines
     ]
     is_stamped = sum(map(bool, stamped)) >= _least(lines)
-    counted = [
-        count and label_of(line[count.end() :])
-        for line in lines
-        for count in [_COUNTER.match(line)]
-    ]
-    is_counted = sum(map(bool, counted)) >= _least(lines)
+    counters = list(map(_COUNTER.match, lines))
+    counted = [count and label_of(count.string[count.end() :]) for count in counters]
+    numbers = [count[0] for count in compress(counters, counted) if count]
+    # A number that never changes belongs to a name, as in "911 Operator".
+    is_counted = len(numbers) >= _least(lines) and len(set(numbers)) > 1
     plain = []
     for line, stamp, count in zip(lines, stamped, counted, strict=True):
         if stamp and stamp.re is _LEADING_TIME:
