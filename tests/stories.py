@@ -41,7 +41,9 @@ def episode(series_id, episode_id, scenes, sentences=(), links=()):
 def _episode_scene(moments):
     kinds = {"dialogue": "dialogue", "description": "action"}
     elements = tuple(
-        Element(kinds[m.kind], m.speaker, m.text, m.line, m.line, m.start_ms, m.end_ms)
+        Element(
+            kinds[m.kind], m.speaker, m.text, m.line, m.line, m.start_ms, m.end_ms, m.time_estimated
+        )
         for m in moments
     )
     first, last = moments[0], moments[-1]
