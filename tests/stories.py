@@ -5,6 +5,7 @@ from dataclasses import asdict
 
 from narrspark.alignment.stages import decide, propose, score
 from narrspark.encoders.sentences import encode
+from narrspark.formats.episodes.scenes import as_film
 from narrspark.formats.limits import Limits
 from narrspark.records import Alignment, Element, Episode, Link, Moment, Pick, Scene, Sentence
 from narrspark.sources.films import find_films, load_film
@@ -29,25 +30,13 @@ def film(movie_id, scenes, sentences, links=(), *, entities=(), warnings=(), tit
 
 def episode(series_id, episode_id, scenes, sentences=(), links=()):
     """An episode's text and links, to merge with `series`. A scene is a list of `Moment`."""
-    moments = tuple(moment for scene in scenes for moment in scene)
-    scenes = [_episode_scene(scene) for scene in scenes]
-    text = episode_text_rows(series_id, Episode(episode_id, 0, False, moments), scenes)
+    read = Episode(episode_id, 0, False, tuple(moment for scene in scenes for moment in scene))
+    scenes = as_film(read).scenes
+    text = episode_text_rows(series_id, read, scenes)
     if not sentences:
         return text
     linked = link_rows(EPISODE, _alignment(scenes, sentences, links), {})
     return text | with_ids({"series_id": series_id, "episode_id": episode_id}, linked)
-
-
-def _episode_scene(moments):
-    kinds = {"dialogue": "dialogue", "description": "action"}
-    elements = tuple(
-        Element(
-            kinds[m.kind], m.speaker, m.text, m.line, m.line, m.start_ms, m.end_ms, m.time_estimated
-        )
-        for m in moments
-    )
-    first, last = moments[0], moments[-1]
-    return Scene(None, first.line, last.line, elements, start_ms=first.start_ms, end_ms=last.end_ms)
 
 
 def _alignment(scenes, sentences, links, entities=(), warnings=()):

@@ -10,7 +10,7 @@ from statistics import median_low
 
 from narrspark.errors import InputError
 from narrspark.formats.episodes.notes import Notes
-from narrspark.formats.episodes.scenes import as_film
+from narrspark.formats.episodes.scenes import as_film, time_span
 from narrspark.formats.episodes.subtitles import read_subtitles
 from narrspark.formats.episodes.timing import add_times, spoken_words
 from narrspark.formats.limits import Limits
@@ -156,15 +156,11 @@ def _found_elsewhere(
 def _scene(scene: Scene, moments: Sequence[Moment]) -> Scene:
     runs = groupby(moments, attrgetter("line"))
     elements = tuple(_element(scene.elements[position], list(own)) for position, own in runs)
-    start, end = _span(moments)
+    start, end = time_span(moments)
     return replace(scene, elements=elements, start_ms=start, end_ms=end, probably_cut=False)
 
 
 def _element(element: Element, moments: Sequence[Moment]) -> Element:
-    start, end = _span(moments)
+    start, end = time_span(moments)
     estimated = moments[0].time_estimated or moments[-1].time_estimated
     return replace(element, start_ms=start, end_ms=end, time_estimated=estimated)
-
-
-def _span(moments: Sequence[Moment]) -> tuple[int, int]:
-    return min(m.start_ms or 0 for m in moments), max(m.end_ms or 0 for m in moments)

@@ -68,10 +68,19 @@ def as_film(episode: Episode) -> Film:
     return Film(scenes, episode.summary, episode.warnings, kind="episode")
 
 
+def time_span(moments: Sequence[Moment]) -> tuple[int | None, int | None]:
+    """The first start and the last end, among the moments that have times."""
+    return (
+        min((m.start_ms for m in moments if m.start_ms is not None), default=None),
+        max((m.end_ms for m in moments if m.end_ms is not None), default=None),
+    )
+
+
 def _scene(moments: Sequence[Moment]) -> Scene:
     heading = moments[0].heading
     is_headed = heading is not None and not is_numbered_scene(heading)
     setting, location, time_of_day = parse_heading(heading if is_headed else None)
+    start, end = time_span(moments)
     return Scene(
         heading=heading,
         setting=setting,
@@ -80,8 +89,8 @@ def _scene(moments: Sequence[Moment]) -> Scene:
         start_line=min(moment.line for moment in moments),
         end_line=max(moment.line for moment in moments),
         elements=tuple(map(_element, moments)),
-        start_ms=min((m.start_ms for m in moments if m.start_ms is not None), default=None),
-        end_ms=max((m.end_ms for m in moments if m.end_ms is not None), default=None),
+        start_ms=start,
+        end_ms=end,
     )
 
 
