@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import softmax
+import scipy
 
 from narrspark.records import Film
 from narrspark.text.bm25 import bm25
@@ -49,7 +49,7 @@ def early_stop(film: Film) -> Reach | None:
     for line in lines:
         windows[(line.start_ms or 0) * _WINDOWS // (end_ms + 1)] += stems(line.text)
     scores = bm25(windows, [stems(sentence.text) for sentence in film.sentences])
-    chances = softmax(_SHARPNESS * scores / (scores.std(axis=0).mean() or 1), axis=0)
+    chances = scipy.special.softmax(_SHARPNESS * scores / (scores.std(axis=0).mean() or 1), axis=0)
     fits = np.array([_fit(chances[:, :count]) for count in range(1, len(film.sentences) + 1)])
     reached = int(fits.argmax()) + 1
     is_better = fits.max() - fits[-1] >= (_MIN_DISC_GAIN if end_ms in _DISC_MS else _MIN_SHORT_GAIN)
@@ -61,6 +61,6 @@ def early_stop(film: Film) -> Reach | None:
 def _fit(chances: np.ndarray) -> float:
     """The log-likelihood, against chance, that these sentences span the windows in their order."""
     times, places = ((np.arange(count) + 0.5) / count for count in chances.shape)
-    expected = softmax(-0.5 * ((times[:, None] - places) / _SPREAD) ** 2, axis=0)
+    expected = scipy.special.softmax(-0.5 * ((times[:, None] - places) / _SPREAD) ** 2, axis=0)
     in_order = _WINDOWS * (expected * chances).sum(axis=0)
     return float(np.log(_OUT_OF_ORDER + (1 - _OUT_OF_ORDER) * in_order).sum())

@@ -14,6 +14,12 @@ if TYPE_CHECKING:
 
 EngineName = Literal["auto", "local", "spark"]
 
+_WORKERS_MODULES = {
+    "align": "narrspark.pipeline.aligning.films",
+    "recap": "narrspark.pipeline.recaps",
+    "import": "narrspark.pipeline.imports",
+}
+
 
 @dataclass(frozen=True)
 class EngineChoice:
@@ -41,12 +47,12 @@ class EngineChoice:
         is_submitted = "PYSPARK_GATEWAY_PORT" in os.environ or os.environ.get("SPARK_REMOTE")
         return self.name == "local" or not (self.name == "spark" or is_submitted or self.conf)
 
-    def warm_up(self, module: str) -> None:
+    def warm_up(self, job: str) -> None:
         """Call it before the slow imports, which the local engine's workers then do meanwhile."""
         if self.is_local:
             from narrspark.pipeline.local import warm_up
 
-            warm_up(module)
+            warm_up(_WORKERS_MODULES[job])
 
     @contextmanager
     def open(self, run: "RunSettings") -> Iterator["Engine"]:

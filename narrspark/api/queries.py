@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -35,15 +35,8 @@ class Queries:
     cleanup: ExitStack
     spark: "SparkSession | None" = None
 
-    def stream(
-        self,
-        statement: str,
-        read: Reader,
-        *,
-        limit: int | None,
-        guard: Callable[[], AbstractContextManager[None]],
-    ) -> None:
-        """`guard` is entered around an answer without Spark."""
+    def stream(self, statement: str, read: Reader, *, limit: int | None) -> None:
+        """For the command line, whose process is narrspark's own."""
 
         def by_spark(spark: "SparkSession", snapshot: Snapshot) -> None:
             from narrspark.spark.queries import run_query
@@ -51,7 +44,9 @@ class Queries:
             read(*run_query(spark, snapshot, statement, limit=limit))
 
         def locally(snapshot: Snapshot) -> None:
-            with guard():
+            from narrspark.own_process import without_pandas
+
+            with without_pandas():
                 read(*local.run_query(snapshot, statement, limit=limit))
 
         self._answer(statement, locally, by_spark)

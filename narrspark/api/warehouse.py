@@ -24,7 +24,6 @@ if TYPE_CHECKING:
 AnyPath = str | PathLike[str]
 Changes = Mapping[str, Any] | None
 
-_ALIGNING, _RECAPPING = "narrspark.pipeline.aligning.films", "narrspark.pipeline.recaps"
 _log = logging.getLogger("narrspark")
 
 
@@ -74,7 +73,7 @@ class Warehouse:
         replace: bool = False,
     ) -> Run:
         """Link summary sentences to scenes, for films and episodes. Only what changed is done."""
-        self.engine.warm_up(_ALIGNING)
+        self.engine.warm_up("align")
         from narrspark.api.aligning import align
 
         changes = _changes(config, settings)
@@ -97,7 +96,7 @@ class Warehouse:
         replace: bool = False,
     ) -> Run:
         """Pick a recap for every episode. Each budget that is given applies."""
-        self.engine.warm_up(_RECAPPING)
+        self.engine.warm_up("recap")
         from narrspark.api.recapping import recap
         from narrspark.api.series import budget_flags
 
@@ -118,7 +117,7 @@ class Warehouse:
         series: bool = False,
     ) -> Run:
         """Only store embeddings. With `series` and TREM's settings, they are those for `recap`."""
-        self.engine.warm_up(_RECAPPING if series else _ALIGNING)
+        self.engine.warm_up("recap" if series else "align")
         from narrspark.api.aligning import align
         from narrspark.api.recapping import recap
 
@@ -159,7 +158,7 @@ class Warehouse:
     ) -> Run:
         """Take in a person's verdicts or edited recaps, or a language model's answers."""
         if kind != "recaps":
-            self.engine.warm_up("narrspark.pipeline.imports")
+            self.engine.warm_up("import")
         from narrspark.api.changing import import_file
 
         return self._told(

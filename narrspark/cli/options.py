@@ -109,8 +109,13 @@ def add_dry_run(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def open_warehouse(args: argparse.Namespace, tell: "Tell" = lambda _: None) -> "Warehouse":
-    """With those of the engine's flags that the command has. A job's notices are in its result."""
+def open_warehouse(
+    args: argparse.Namespace, tell: "Tell" = lambda _: None, *, job: str | None = None
+) -> "Warehouse":
+    """With those of the engine's flags that the command has. A job's notices are in its result.
+
+    The workers for `job` start before this process imports anything slow.
+    """
     from narrspark.api.warehouse import Warehouse
 
     flags = {
@@ -118,7 +123,12 @@ def open_warehouse(args: argparse.Namespace, tell: "Tell" = lambda _: None) -> "
         for name in ("format", "engine", "master", "verbose")
         if name in args
     }
-    return Warehouse(args.warehouse, conf=dict(getattr(args, "conf", ())), tell=tell, **flags)
+    warehouse = Warehouse(args.warehouse, conf=dict(getattr(args, "conf", ())), tell=tell, **flags)
+    if job:
+        warehouse.engine.warm_up(job)
+    if warehouse.engine.is_local:
+        import narrspark.own_process  # noqa: F401
+    return warehouse
 
 
 def assignment(text: str) -> tuple[str, str]:

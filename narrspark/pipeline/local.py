@@ -22,7 +22,7 @@ from narrspark.pipeline.progress import progress
 def warm_up(module: str) -> None:
     """Have the workers' parent import `module`, while this process does its own imports."""
     with _starting_processes():
-        _context([module])
+        _context(["narrspark.own_process", module])
 
 
 class LocalEngine:

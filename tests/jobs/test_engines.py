@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from collections import Counter
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -158,11 +159,15 @@ def test_only_a_title_that_keeps_crashing_its_worker_is_rejected(
     assert kind.stored(warehouse) == kind.stored(tmp_path / "clean") | {"title-c": old["title-c"]}
 
 
-def test_the_local_engine_needs_neither_java_nor_pyspark(kind, tmp_path):
-    program = (
-        "import sys; from narrspark.cli.main import main\n"
-        "sys.exit(main(sys.argv[1:]) or 'pyspark' in sys.modules)"
+def test_a_small_local_job_needs_no_java_and_imports_no_idle_library(kind, tmp_path):
+    """Workers inherit -X importtime, so their imports are listed too."""
+    command = [sys.executable, "-X", "importtime", "-m", "narrspark", *kind.command]
+    environment = {**os.environ, "JAVA_HOME": "/nowhere", "PATH": ""}
+    run = subprocess.run(
+        [*command, "--out", tmp_path / "wh"], env=environment, capture_output=True, check=True
     )
-    command = [sys.executable, "-c", program, *kind.command, "--out", tmp_path / "wh"]
-    subprocess.run(command, env={**os.environ, "JAVA_HOME": "/nowhere", "PATH": ""}, check=True)
+    imported = Counter(line.rpartition("| ")[2].strip() for line in run.stderr.decode().split("\n"))
+    assert imported["narrspark.pipeline.job"] == 2
+    idle = {"pyspark", "torch", "onnxruntime", "duckdb", "openai", "jinja2", "pandas.core"}
+    assert not imported.keys() & {*idle, "scipy.special", "scipy.linalg"}
     assert table(tmp_path / "wh", kind.results)

@@ -34,7 +34,7 @@ def add_inputs(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    warehouse = open_warehouse(args)
+    warehouse = open_warehouse(args, job="align")
     options = {"preset": args.preset, "collection": args.collection, **settings_of(args)}
     if args.dry_run:
         print(warehouse.estimate("align", args.inputs, **options).summary)

@@ -51,7 +51,7 @@ def run(args: argparse.Namespace) -> int:
         raise UsageError("name a warehouse with --out, or ask for one recap, as with --episode")
     if not (is_request or args.dry_run):
         options = {"preset": args.preset, "replace": args.replace, **budget, **settings_of(args)}
-        return conclude(open_warehouse(args).recap(args.inputs, **options), args)
+        return conclude(open_warehouse(args, job="recap").recap(args.inputs, **options), args)
     from narrspark.api.running import changes_in, job_settings
     from narrspark.api.series import budget_flags
     from narrspark.recap.settings import PRESETS

@@ -4,16 +4,11 @@ import argparse
 import re
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING
 
-from narrspark.api.engines import EngineChoice
-from narrspark.cli.options import add_spark_arguments
+from narrspark.cli.options import add_spark_arguments, open_warehouse
 from narrspark.errors import NarrsparkError
-
-if TYPE_CHECKING:
-    from narrspark.api.queries import Queries
 
 HELP = "Query a warehouse with Spark SQL. With no query, open a prompt."
 EXAMPLE = 'narrspark sql wh "SELECT movie_id, count(*) FROM alignments GROUP BY 1"'
@@ -34,42 +29,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    engine = EngineChoice.of(args.engine, args.master, dict(args.conf), verbose=args.verbose)
-    with ExitStack() as stack:
-        with _without_pandas() if engine.is_local else nullcontext():
-            from narrspark.api.queries import open_queries
+    engine = open_warehouse(args).engine
+    from narrspark.api.queries import open_queries
+    from narrspark.cli.results import TABLE_ROWS, print_result
 
-            queries = stack.enter_context(open_queries(args.warehouse, engine, args.query))
-        answer = partial(_answer, queries, args.output)
+    limit = TABLE_ROWS + 1 if args.output == "table" else None
+    read = partial(print_result, output=args.output)
+    with open_queries(args.warehouse, engine, args.query) as queries:
+        answer = partial(queries.stream, read=read, limit=limit)
         if args.query is None:
             return _prompt(answer)
         answer(args.query)
     return 0
-
-
-def _answer(queries: "Queries", output: str, statement: str) -> None:
-    from narrspark.cli.results import TABLE_ROWS, print_result
-
-    limit = TABLE_ROWS + 1 if output == "table" else None
-    read = partial(print_result, output=output)
-    queries.stream(statement, read, limit=limit, guard=_without_pandas)
-
-
-@contextmanager
-def _without_pandas() -> Iterator[None]:
-    """pyarrow and DuckDB import pandas if they can, which takes longer than most queries."""
-
-    class Refusal:
-        def find_spec(self, name: str, *_: object) -> None:
-            if name == "pandas":
-                raise ModuleNotFoundError(name=name)
-
-    refusal = Refusal()
-    sys.meta_path.insert(0, refusal)
-    try:
-        yield
-    finally:
-        sys.meta_path.remove(refusal)
 
 
 def _prompt(answer: Callable[[str], None]) -> int:

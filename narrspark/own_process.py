@@ -1,0 +1,38 @@
+"""Importing this module makes a process start and end sooner, which is most of a small job's time.
+
+Only the command line and the local engine's workers import it. A user's own program must not,
+since pyarrow would no longer recognise that program's pandas tables.
+"""
+
+import atexit
+import gc
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+
+# With Python's own 700, the collector walks the libraries again and again while they load.
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
+
+
+class _NoPandas:
+    def find_spec(self, name: str, *_: object) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError(name=name)
+
+
+@contextmanager
+def without_pandas() -> Iterator[None]:
+    """pyarrow and DuckDB import pandas if they can, which takes longer than a film or a query."""
+    refusal = _NoPandas()
+    sys.meta_path.insert(0, refusal)
+    try:
+        yield
+    finally:
+        sys.meta_path.remove(refusal)
+
+
+gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+atexit.register(gc.freeze)  # what is left at the exit need not be collected
+with without_pandas():
+    import_module("pyarrow").array([0])  # it tries only once, when it first converts a value
