@@ -54,7 +54,7 @@ def main() -> None:
     snapshot = open_warehouse(write_warehouse(scratch / "wh", rows))
     del rows
     started = time.process_time()
-    report = write_report(snapshot, scratch / "report").parent
+    report = write_report(snapshot, scratch / "report", {}, None).parent
     print(f"written in {time.process_time() - started:.0f} CPU seconds")
     for folder in ("recaps", "episodes", "data"):
         sizes = [file.stat().st_size for file in (report / folder).iterdir()]

@@ -29,10 +29,10 @@ def chromium():
             browser.close()
 
 
-def written_report(folder, rows, **options):
+def written_report(folder, rows, gold=None):
     """The folder of a report on a new warehouse of `rows`."""
     snapshot = open_warehouse(write_warehouse(folder / "wh", rows))
-    return write_report(snapshot, folder / "report", **options).parent
+    return write_report(snapshot, folder / "report", gold or {}, None).parent
 
 
 def rewritten_report(folder, rows):

@@ -1,56 +1,40 @@
 """A warehouse for people to read: as pages, or one story at a time."""
 
 import difflib
-import os
-from collections.abc import Callable
+from collections.abc import Mapping
 from dataclasses import MISSING, fields
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from narrspark.api.results import Tell
-from narrspark.api.videos import open_library
+from narrspark.api.videos import stored_library
 from narrspark.errors import NarrsparkError
-from narrspark.evaluation.links import Gold, read_labels
+from narrspark.evaluation.links import Gold, Labels, read_labels
 from narrspark.evaluation.stored_links import match_labels, misfit, stories_among, story_gold
-from narrspark.media.footage import speech_in
+from narrspark.exports.options import checked_options
 from narrspark.output.files import local_output
 from narrspark.records import Alignment, Entity, Link, Notice
 from narrspark.report.site import write_report
-from narrspark.report.videos import Videos
 from narrspark.warehouse.reader import Snapshot, open_warehouse
 from narrspark.warehouse.rows import Row
-from narrspark.warehouse.stories import among, story_lines
+from narrspark.warehouse.stories import among
 from narrspark.warehouse.tables import ENTITIES, EPISODE, FILM
-
-Warn = Callable[[str], None]
 
 
 def report(
     location: str,
-    out: str | PathLike[str],
-    tell: Tell,
-    *,
+    out: str,
     gold: str | PathLike[str] | None,
     series: str | None,
-    media: str | PathLike[str] | None,
-    no_sync: bool,
+    cutting: Mapping[str, Any],
+    tell: Tell,
 ) -> Path:
-    def warner(code: str) -> Warn:
-        return lambda text: tell(Notice(code, "", text))
-
-    folder = local_output(os.fspath(out), warehouse=location)
-    snapshot = open_warehouse(location)
-    labels = _gold(os.fspath(gold), snapshot, series, warner("labels")) if gold else None
-    library = open_library(
-        media,
-        lambda of: speech_in(story_lines(snapshot, of.title_id, of.episode_id)),
-        tell,
-        series_ids={row["series_id"] for row in snapshot.rows("episodes", ["series_id"])},
-        no_sync=no_sync,
-    )
-    videos = Videos(library, warner("media")) if library else None
-    return write_report(snapshot, folder, gold=labels, videos=videos)
+    """`cutting` has the options of an export that say which videos play."""
+    folder, snapshot = local_output(out, warehouse=location), open_warehouse(location)
+    labels = _gold(read_labels(gold), snapshot, series, tell) if gold else {}
+    library = stored_library(snapshot, checked_options("recaps", cutting), tell)
+    return write_report(snapshot, folder, labels, library)
 
 
 def stored_alignment(location: str, story_id: str) -> Alignment:
@@ -81,9 +65,10 @@ def _record(kind: Any, row: Row) -> Any:
     return kind(**{n: tuple(row[n]) if isinstance(row[n], list) else row[n] for n in names})
 
 
-def _gold(path: str, snapshot: Snapshot, series: str | None, warn: Warn) -> dict[str, Gold]:
+def _gold(
+    labels: Mapping[str, Labels], snapshot: Snapshot, series: str | None, tell: Tell
+) -> dict[str, Gold]:
     """Unlike `evaluate`, this lays a film's labels over its copy in every collection."""
-    labels = read_labels(path)
     names = {
         row["movie_id"]: row["movie_id"].rpartition("/")[2]
         for row in snapshot.rows("movies", ["movie_id"])
@@ -94,10 +79,10 @@ def _gold(path: str, snapshot: Snapshot, series: str | None, warn: Warn) -> dict
             matched |= match_labels(snapshot, others, within=series)
         except NarrsparkError as error:
             if not matched:
-                warn(str(error))
+                tell(Notice("labels", "", str(error)))
     gold = {}
     for story in stories_among(snapshot, matched):
         gold[story.story_id] = story_gold(story, matched[story.story_id])
         if reason := misfit(story, matched[story.story_id]):
-            warn(reason)
+            tell(Notice("labels", "", reason))
     return gold

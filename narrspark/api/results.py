@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from narrspark.display import data_frame
@@ -67,24 +66,7 @@ class Estimate:
 
 
 @dataclass(frozen=True, repr=False)
-class Exported:
-    """`count` is of the rows, films, picks, requests or videos written.
-
-    `failures` are those of videos that could not be cut, while the others were.
-    """
-
-    paths: tuple[Path, ...]
-    count: int
-    summary: str
-    notices: tuple[Notice, ...] = ()
-    failures: tuple[str, ...] = ()
-
-    def __repr__(self) -> str:
-        return f"<Exported {', '.join(path.name for path in self.paths[:3])} ({self.summary})>"
-
-
-@dataclass(frozen=True, repr=False)
-class Scores:
+class Evaluation:
     """Figures by measure, `overall` and for each labelled story. Recaps have only the first."""
 
     overall: dict[str, float]
@@ -97,7 +79,7 @@ class Scores:
 
     def __repr__(self) -> str:
         figures = (f"{name} {round(value, 3)}" for name, value in self.overall.items())
-        return f"<Scores: {', '.join(figures)}>"
+        return f"<Evaluation: {', '.join(figures)}>"
 
 
 @dataclass(frozen=True, repr=False)

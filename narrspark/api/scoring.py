@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from narrspark.api.results import Fitted, Scores, Tell
+from narrspark.api.results import Evaluation, Fitted, Tell
 from narrspark.errors import NarrsparkError, UsageError
 from narrspark.locations import write_file
 from narrspark.output.files import spare_inputs
@@ -35,14 +35,14 @@ class FitRequest:
 
 def evaluate(
     location: str, gold: str, tell: Tell, collection: str | None, series: str | None
-) -> Scores:
+) -> Evaluation:
     if Path(gold).suffix.lower() != ".jsonl":
         return _score_links(open_warehouse(location), gold, collection or series, tell)
     if collection:
         raise UsageError("--collection needs link labels, but --gold is a .jsonl file")
     from narrspark.evaluation.recaps import evaluate_recaps
 
-    return Scores(evaluate_recaps(open_warehouse(location), gold, series))
+    return Evaluation(evaluate_recaps(open_warehouse(location), gold, series))
 
 
 def fit(location: str, request: FitRequest, tell: Tell) -> Fitted:
@@ -56,7 +56,7 @@ def fit(location: str, request: FitRequest, tell: Tell) -> Fitted:
     return _fit_recaps(snapshot, request) if any(of_recaps) else _fit_links(snapshot, request, tell)
 
 
-def _score_links(snapshot: Snapshot, gold: str, within: str | None, tell: Tell) -> Scores:
+def _score_links(snapshot: Snapshot, gold: str, within: str | None, tell: Tell) -> Evaluation:
     from narrspark.evaluation.link_scores import score_links
     from narrspark.evaluation.links import read_labels
     from narrspark.evaluation.stored_links import tally_warehouse
@@ -72,7 +72,9 @@ def _score_links(snapshot: Snapshot, gold: str, within: str | None, tell: Tell) 
             "gold_links": sum(story.gold for story in stories),
         }
 
-    return Scores(figures(list(tallies)), {story_id: figures([story_id]) for story_id in tallies})
+    return Evaluation(
+        figures(list(tallies)), {story_id: figures([story_id]) for story_id in tallies}
+    )
 
 
 def _fit_recaps(snapshot: Snapshot, request: FitRequest) -> Fitted:

@@ -1,39 +1,36 @@
-"""The library of a user's videos that an export cuts from."""
+"""The library of a user's videos, which an export cuts from and a report plays."""
 
-import os
 from collections.abc import Callable, Collection
-from os import PathLike
-from typing import TYPE_CHECKING
 
 from narrspark.api.results import Tell
 from narrspark.errors import UsageError
-from narrspark.records import Notice
-
-if TYPE_CHECKING:
-    from narrspark.media.folders import Source
-    from narrspark.media.footage import Library, Speech
+from narrspark.exports.options import ExportOptions
+from narrspark.media.folders import MediaFolder, Programme
+from narrspark.media.footage import Speech, VideoLibrary, speech_in
+from narrspark.pipeline.progress import progress
+from narrspark.warehouse.reader import Snapshot
+from narrspark.warehouse.stories import story_lines
 
 
 def open_library(
-    media: str | PathLike[str] | None,
-    speech_of: "Callable[[Source], Speech]",
+    options: ExportOptions,
+    speech_of: Callable[[Programme], Speech],
     tell: Tell,
-    *,
     series_ids: Collection[str] = (),
-    audio_track: str | None = None,
-    no_sync: bool = False,
-) -> "Library | None":
+) -> VideoLibrary | None:
     """None without a folder of `media`."""
-    if not media:
-        if audio_track or no_sync:
+    if not options.media:
+        if options.audio_track or options.no_sync:
             raise UsageError("--audio-track and --no-sync need --media")
         return None
-    from narrspark.media.folders import MediaFolder
-    from narrspark.media.footage import Library
-    from narrspark.pipeline.progress import progress
+    folder = MediaFolder(options.media, series_ids)
+    return VideoLibrary(folder, speech_of, tell, progress, options.audio_track, not options.no_sync)
 
-    def say(text: str) -> None:
-        tell(Notice("media", "", text, "note"))
 
-    folder = MediaFolder(os.fspath(media), series_ids)
-    return Library(folder, speech_of, say, progress, audio_track, sync=not no_sync)
+def stored_library(snapshot: Snapshot, options: ExportOptions, tell: Tell) -> VideoLibrary | None:
+    return open_library(
+        options,
+        lambda shown: speech_in(story_lines(snapshot, shown.title_id, shown.episode_id)),
+        tell,
+        {row["series_id"] for row in snapshot.rows("episodes", ["series_id"])},
+    )

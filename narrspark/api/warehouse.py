@@ -3,14 +3,12 @@
 import logging
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from narrspark.api.engines import EngineChoice, EngineName
-from narrspark.api.export_request import export_request
-from narrspark.api.results import Estimate, Exported, Fitted, Run, Scores, Tell
+from narrspark.api.results import Estimate, Evaluation, Fitted, Run, Tell
 from narrspark.display import Records
 from narrspark.errors import UsageError
 from narrspark.records import Alignment, Notice
@@ -19,6 +17,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
     from narrspark.api.running import Site
+    from narrspark.exports.export import Exported
     from narrspark.retrieval.searching import Hit
 
 AnyPath = str | PathLike[str]
@@ -212,22 +211,14 @@ class Warehouse:
         scope: dict[str, Any] = {"films": films, "series": series, "character": character}
         return Records(Hit, search(self.location, text, **scope, limit=limit, weak=weak))
 
-    def export(self, kind: str, out: AnyPath, **options: Any) -> Exported:
+    def export(self, kind: str, out: AnyPath, **options: Any) -> "Exported":
         """Write "pairs", "salience", "alignarr", "recaps", "video", "requests" or "catalog".
 
         The options are the command's, with underscores: `min_confidence=0.8, splits=(80, 10, 10)`.
         """
-        request = export_request(kind, os.fspath(out), options)
         from narrspark.api.exporting import export
 
-        notices: list[Notice] = []
-
-        def tell(notice: Notice) -> None:
-            notices.append(notice)
-            self._tell(notice)
-
-        exported = export(self.location, kind, os.fspath(out), request, tell)
-        return replace(exported, notices=tuple(notices))
+        return export(self.location, kind, os.fspath(out), options, self._tell)
 
     def report(
         self,
@@ -241,13 +232,12 @@ class Warehouse:
         """Write pages in which to review links and edit recaps, and give their index."""
         from narrspark.api.reporting import report
 
-        return report(
-            self.location, out, self._tell, gold=gold, series=series, media=media, no_sync=no_sync
-        )
+        cutting = {"media": media, "no_sync": no_sync}
+        return report(self.location, os.fspath(out), gold, series, cutting, self._tell)
 
     def evaluate(
         self, gold: AnyPath, *, collection: str | None = None, series: str | None = None
-    ) -> Scores:
+    ) -> Evaluation:
         """Score the links against labels in JSON, or the recaps against labels in .jsonl."""
         from narrspark.api.scoring import evaluate
 

@@ -21,7 +21,7 @@ _DRIVERS_CUDA = re.compile(r"CUDA (?:UMD )?Version: *(\d+\.\d+)")
 
 
 @dataclass(frozen=True)
-class Finding:
+class Diagnosis:
     """A "note" does not stop a local run on a connected machine; a "FAIL" does."""
 
     status: Literal["ok", "note", "FAIL"]
@@ -29,7 +29,7 @@ class Finding:
     text: str
 
 
-def all_checks() -> Iterator[Finding]:
+def all_checks() -> Iterator[Diagnosis]:
     yield check_java()
     packages = list(check_packages())
     yield from packages
@@ -39,14 +39,14 @@ def all_checks() -> Iterator[Finding]:
         yield check_gpu()
 
 
-def check_java() -> Finding:
+def check_java() -> Diagnosis:
     try:
-        return Finding("ok", "java", f"version {require_java()}")
+        return Diagnosis("ok", "java", f"version {require_java()}")
     except NarrsparkError as error:
-        return Finding("note", "java", f"the local engine needs none. {error}")
+        return Diagnosis("note", "java", f"the local engine needs none. {error}")
 
 
-def check_packages() -> Iterator[Finding]:
+def check_packages() -> Iterator[Diagnosis]:
     needed = [Requirement(line) for line in requires("narrspark") or ()]
     faults = []
     for requirement in needed:
@@ -60,50 +60,50 @@ def check_packages() -> Iterator[Finding]:
             faults.append(
                 f"{requirement.name} is {found or 'missing'}; pip install '{requirement}'"
             )
-    yield from (Finding("FAIL", "versions", fault) for fault in faults)
+    yield from (Diagnosis("FAIL", "versions", fault) for fault in faults)
     if not faults:
         own = f"narrspark {version('narrspark')} on Python {platform.python_version()}"
-        yield Finding("ok", "versions", f"{own}, with every package in range")
+        yield Diagnosis("ok", "versions", f"{own}, with every package in range")
 
 
-def check_spark() -> Iterator[Finding]:
+def check_spark() -> Iterator[Diagnosis]:
     from narrspark.spark.jars import DELTA, find_jars, folder_of, spark_home
 
     home, wanted = spark_home(), version("pyspark")
     if any(home.glob(f"jars/spark-core_*-{wanted}.jar")):
-        yield Finding("ok", "spark", f"{wanted} in {home}")
+        yield Diagnosis("ok", "spark", f"{wanted} in {home}")
     else:
-        yield Finding("FAIL", "spark", f"{home} is not Spark {wanted}; mend or unset SPARK_HOME")
+        yield Diagnosis("FAIL", "spark", f"{home} is not Spark {wanted}; mend or unset SPARK_HOME")
     if find_jars(DELTA):
-        yield Finding("ok", "jars", f"delta in {folder_of(DELTA)}")
+        yield Diagnosis("ok", "jars", f"delta in {folder_of(DELTA)}")
     else:
-        yield Finding("note", "jars", f"delta, for SQL on Delta's log, {_NOT_HERE_YET}")
+        yield Diagnosis("note", "jars", f"delta, for SQL on Delta's log, {_NOT_HERE_YET}")
 
 
-def check_models() -> Iterator[Finding]:
+def check_models() -> Iterator[Diagnosis]:
     from narrspark.encoders.models import find_local
 
     for name in dict.fromkeys(m if isinstance(m, str) else m.model for m in preset_models()):
         if folder := find_local(name):
-            yield Finding("ok", "models", f"{name} in {folder}")
+            yield Diagnosis("ok", "models", f"{name} in {folder}")
         else:
-            yield Finding("note", "models", f"{name} {_NOT_HERE_YET}")
+            yield Diagnosis("note", "models", f"{name} {_NOT_HERE_YET}")
 
 
-def check_gpu() -> Finding:
+def check_gpu() -> Diagnosis:
     from narrspark.encoders.cuda import try_gpus
 
     if shutil.which("nvidia-smi") is None:
-        return Finding("note", "gpu", "none, so the CPU is used; a GPU needs NVIDIA's driver")
+        return Diagnosis("note", "gpu", "none, so the CPU is used; a GPU needs NVIDIA's driver")
     report = subprocess.run(["nvidia-smi"], capture_output=True, text=True)
     if report.returncode != 0:
-        return Finding("FAIL", "gpu", "nvidia-smi fails; reinstall or reload NVIDIA's driver")
+        return Diagnosis("FAIL", "gpu", "nvidia-smi fails; reinstall or reload NVIDIA's driver")
     if os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1"):
-        return Finding("note", "gpu", "CUDA_VISIBLE_DEVICES hides every GPU, so the CPU is used")
+        return Diagnosis("note", "gpu", "CUDA_VISIBLE_DEVICES hides every GPU, so the CPU is used")
     newest = _DRIVERS_CUDA.search(report.stdout)
     try:
         cards = try_gpus(drivers_cuda=newest[1] if newest else None)
     except NarrsparkError as error:
-        return Finding("FAIL", "gpu", str(error))
+        return Diagnosis("FAIL", "gpu", str(error))
     advice = "ask Spark for GPUs as conf/gpu.conf does"
-    return Finding("ok", "gpu", f"a kernel ran on {', '.join(cards)}; {advice}")
+    return Diagnosis("ok", "gpu", f"a kernel ran on {', '.join(cards)}; {advice}")

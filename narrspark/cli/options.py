@@ -1,12 +1,15 @@
 """The flags that several commands share."""
 
 import argparse
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Sequence
+from inspect import signature
+from typing import TYPE_CHECKING, Any, TypeVar
 
 if TYPE_CHECKING:
     from narrspark.api.results import Tell
     from narrspark.api.warehouse import Warehouse
+
+T = TypeVar("T")
 
 
 def add_spark_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,14 +22,7 @@ def add_spark_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--master", metavar="URL", help="Spark's master, or sc://HOST for Spark Connect"
     )
-    parser.add_argument(
-        "--conf",
-        metavar="KEY=VALUE",
-        type=assignment,
-        action="append",
-        default=[],
-        help="a Spark property; may be repeated",
-    )
+    add_assignments(parser, "--conf", "conf", "a Spark property")
     parser.add_argument("--verbose", action="store_true", help="show Spark's log")
 
 
@@ -63,23 +59,22 @@ def add_replace(parser: argparse.ArgumentParser) -> None:
 
 def add_settings(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--config", metavar="FILE.toml", help="settings that change the preset")
-    add_set(parser, "one setting, over the preset and the file")
+    add_assignments(parser, "--set", "settings", "one setting, over the preset and the file")
 
 
-def add_set(parser: argparse.ArgumentParser, what: str) -> None:
-    parser.add_argument(
-        "--set",
-        metavar="KEY=VALUE",
-        type=assignment,
-        action="append",
-        default=[],
-        help=f"{what}; may be repeated",
-    )
+def add_assignments(group: argparse._ActionsContainer, flag: str, dest: str, what: str) -> None:
+    text = f"{what}; may be repeated"
+    group.add_argument(flag, dest=dest, metavar="KEY=VALUE", action=_Assign, help=text)
 
 
-def settings_of(args: argparse.Namespace) -> dict[str, Any]:
-    """--config and --set, as a warehouse's methods take them."""
-    return {"config": args.config, "settings": dict(args.set)}
+class _Assign(argparse.Action):
+    """Gathers a flag's values in a dict."""
+
+    def __call__(self, _: object, args: argparse.Namespace, text: Any, flag: Any = None) -> None:
+        key, sign, value = text.partition("=")
+        if not sign or not key.strip():
+            raise argparse.ArgumentError(self, f"expected KEY=VALUE, not {text!r}")
+        setattr(args, self.dest, (getattr(args, self.dest) or {}) | {key.strip(): value.strip()})
 
 
 def add_media_arguments(group: argparse._ActionsContainer) -> None:
@@ -95,8 +90,7 @@ def add_media_arguments(group: argparse._ActionsContainer) -> None:
 def add_no_sync(group: argparse._ActionsContainer) -> None:
     group.add_argument(
         "--no-sync",
-        action="store_const",
-        const=True,
+        action="store_true",
         help="take the subtitles' times as they are, and do not check them against the sound",
     )
 
@@ -118,12 +112,7 @@ def open_warehouse(
     """
     from narrspark.api.warehouse import Warehouse
 
-    flags = {
-        name: getattr(args, name)
-        for name in ("format", "engine", "master", "verbose")
-        if name in args
-    }
-    warehouse = Warehouse(args.warehouse, conf=dict(getattr(args, "conf", ())), tell=tell, **flags)
+    warehouse = call(Warehouse, args, args.warehouse, tell=tell)
     if job:
         warehouse.engine.warm_up(job)
     if warehouse.engine.is_local:
@@ -131,8 +120,7 @@ def open_warehouse(
     return warehouse
 
 
-def assignment(text: str) -> tuple[str, str]:
-    key, sign, value = text.partition("=")
-    if not sign or not key.strip():
-        raise argparse.ArgumentTypeError(f"expected KEY=VALUE, not {text!r}")
-    return key.strip(), value.strip()
+def call(method: Callable[..., T], args: argparse.Namespace, *values: object, **named: object) -> T:
+    """Options in Python have the names of the flags, so `method` gets each one that it takes."""
+    options = (p.name for p in signature(method).parameters.values() if p.kind is p.KEYWORD_ONLY)
+    return method(*values, **{n: getattr(args, n) for n in options if n in args}, **named)

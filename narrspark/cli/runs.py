@@ -39,16 +39,10 @@ def conclude(run: Run, args: argparse.Namespace) -> int:
 def print_some(notices: Sequence[Notice | str], *, rest: str = "") -> None:
     """The first of what may be thousands of notices, on stderr."""
     for notice in notices[:_NOTICES_SHOWN]:
-        print(printable(str(notice)), file=sys.stderr)
+        print_notice(notice)
     if len(notices) > _NOTICES_SHOWN:
         print(f"and {len(notices) - _NOTICES_SHOWN:,} more{rest}", file=sys.stderr)
 
 
-def print_warning(notice: Notice) -> None:
-    print(printable(f"narrspark: {notice}"), file=sys.stderr)
-
-
-def print_notice(notice: Notice) -> None:
-    """A note is a sentence by itself."""
-    line = notice.text if notice.level == "note" else f"Warning: {notice.subject}: {notice.text}"
-    print(printable(line), file=sys.stderr)
+def print_notice(notice: Notice | str) -> None:
+    print(printable(str(notice)), file=sys.stderr)

@@ -1,50 +1,48 @@
-"""The demo's results, laid out for reading in a terminal."""
+"""Links and recaps, laid out for reading in a terminal."""
 
 import textwrap
-from collections import defaultdict
-from operator import itemgetter
 
 from narrspark.output.cells import printable
+from narrspark.text.times import clock
 from narrspark.warehouse.reader import Snapshot
+from narrspark.warehouse.series import StoredEpisode, clip_beat, clip_span, stored_series
+from narrspark.warehouse.stories import StoredStory, stored_films
 
 _WIDTH = 100
 
 
 def print_tour(snapshot: Snapshot) -> None:
-    _print_films(snapshot)
-    _print_last_recaps(snapshot)
+    """Every film's links, and each series' last recap."""
+    for film in stored_films(snapshot):
+        _print_title(film.story_id)
+        _print_links(film)
+    for *_, last in stored_series(snapshot):
+        _print_title(f"Previously on {last.series_id} (before {last.episode_id})")
+        print_recap(last)
     print()
 
 
-def _print_films(snapshot: Snapshot) -> None:
-    scene, sentence = (
-        itemgetter("movie_id", "scene_index"),
-        itemgetter("movie_id", "sentence_index"),
-    )
-    headings = {scene(row): row["heading"] for row in snapshot.rows("scenes")}
-    links = defaultdict(list)
-    for link in sorted(snapshot.rows("alignments"), key=scene):
-        links[sentence(link)].append(link)
-    for row in sorted(snapshot.rows("summary_sentences"), key=sentence):
-        if row["sentence_index"] == 0:
-            _print_title(row["movie_id"])
-        _print_wrapped(row["text"], lead=f"{row['sentence_index']:>2}  ")
-        for link in links[sentence(row)]:
-            where = f"scene {link['scene_index']:<2} {headings[scene(link)] or ''}"
+def print_recap(recap: StoredEpisode) -> None:
+    for picks in recap.clips:
+        where = f"{picks[0]['source_episode_id']}, line {picks[0]['start_line']}"
+        if span := clip_span(picks):
+            about = "about " if any(pick["time_estimated"] for pick in picks) else ""
+            where += f", {about}{'–'.join(map(clock, span))}"
+        rows = [f"{where}: {beat}" if (beat := clip_beat(picks)) else where]
+        rows += (f"{p['speaker']}: {p['text']}" if p["speaker"] else p["text"] for p in picks)
+        print(printable("\n" + "\n  ".join(rows)))
+
+
+def _print_links(film: StoredStory) -> None:
+    for index, sentence in enumerate(film.sentences):
+        _print_wrapped(sentence["text"], lead=f"{index:>2}  ")
+        links = [link for link in film.links if link["sentence_index"] == index]
+        for link in links:
+            scene = film.scenes[link["scene_index"]]
+            where = f"scene {scene['scene_index']:<2} {scene['heading'] or ''}"
             _print_wrapped(f"{where} ({link['confidence']:.0%})", lead="      -> ")
-        if not links[sentence(row)]:
+        if not links:
             print("      -> no scene")
-
-
-def _print_last_recaps(snapshot: Snapshot) -> None:
-    picks = list(snapshot.rows("recaps"))
-    last_episodes = dict(sorted({(pick["series_id"], pick["episode_id"]) for pick in picks}))
-    for series_id, episode_id in last_episodes.items():
-        _print_title(f"Previously on {series_id} (before {episode_id})")
-        own = [p for p in picks if (p["series_id"], p["episode_id"]) == (series_id, episode_id)]
-        for pick in sorted(own, key=itemgetter("clip_index", "start_line", "rank")):
-            said = f"{pick['speaker']}: {pick['text']}" if pick["speaker"] else pick["text"]
-            _print_wrapped(said, lead=f"{pick['source_episode_id']}  ")
 
 
 def _print_title(title: str) -> None:

@@ -1,29 +1,30 @@
 """Links in the JSON of Mirza et al. (2021), which `narrspark evaluate` reads as gold."""
 
 import json
-from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
 
 from narrspark.errors import UsageError
+from narrspark.exports.export import Export, Exported
 from narrspark.output.files import plain_name, replacing_file, replacing_folder
 from narrspark.warehouse.stories import StoredStory
 
 
-def export_alignarr(films: Iterable[StoredStory], out: Path) -> int:
-    """Write a file a film into the folder `out`, or one film to a .json file. Count them."""
+def export_alignarr(export: Export) -> Exported:
+    """Write a file a film into a folder, or one film to a .json file."""
+    films, out = map(export.confident, export.aligned(episodes=False)), export.out
     if out.suffix.lower() == ".json" and not out.is_dir():
         film, *others = islice(films, 2)
         if others:
             raise UsageError(f"{out} can hold one film; choose it with --film, or give a folder")
         with replacing_file(out) as path:
             _write(film, path)
-        return 1
+        return Exported.of(out, 1, "films")
     taken: set[str] = set()
     with replacing_folder(out, kind="alignarr") as stage:
         for film in films:
             _write(film, stage / f"{plain_name(film.story_id, taken)}.json")
-    return len(taken)
+    return Exported.of(out, len(taken), "films")
 
 
 def _write(film: StoredStory, path: Path) -> None:

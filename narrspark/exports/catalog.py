@@ -3,12 +3,12 @@
 import hashlib
 import re
 from collections.abc import Iterator
-from pathlib import Path
 from textwrap import dedent
 
 import sqlglot
 
 from narrspark.errors import NarrsparkError
+from narrspark.exports.export import Export, Exported
 from narrspark.locations import is_remote
 from narrspark.output.files import replacing_file
 from narrspark.warehouse.comments import comment_on
@@ -17,8 +17,8 @@ from narrspark.warehouse.tables import FORMAT_VERSION, TABLES
 from narrspark.warehouse.views import JOINED_VIEWS, VIEWS, spark_type
 
 
-def export_catalog(snapshot: Snapshot, out: Path) -> int:
-    """Gives the number of views."""
+def export_catalog(export: Export) -> Exported:
+    snapshot = export.snapshot
     for name in snapshot.missing:
         snapshot.files(name)
     if snapshot.states.keys() != TABLES.keys():
@@ -26,9 +26,9 @@ def export_catalog(snapshot: Snapshot, out: Path) -> int:
             f"{snapshot.location} has an earlier format; run `narrspark align` or `recap` on it "
             "once, which migrates it"
         )
-    with replacing_file(out) as draft:
+    with replacing_file(export.out) as draft:
         draft.write_text("".join(f"{line};\n\n" for line in _statements(snapshot)), "utf-8")
-    return len(VIEWS)
+    return Exported.of(export.out, len(VIEWS), "tables and views")
 
 
 def _statements(snapshot: Snapshot) -> Iterator[str]:

@@ -8,6 +8,7 @@ from itertools import chain
 import numpy as np
 import pyarrow.dataset as ds
 
+from narrspark.evaluation.links import Pair
 from narrspark.exports.passages import Span, sentence_spans
 from narrspark.text.bm25 import bm25
 from narrspark.text.tokens import stems
@@ -15,10 +16,8 @@ from narrspark.warehouse.reader import Snapshot
 from narrspark.warehouse.stories import StoredStory
 from narrspark.warehouse.tables import CORRECTIONS
 
-Pair = tuple[int, int]  # a scene's index, and a sentence's
 
-
-def rejected_pairs(snapshot: Snapshot) -> dict[str, set[Pair]]:
+def rejected_pairs(snapshot: Snapshot) -> defaultdict[str, set[Pair]]:
     """The pairs that a correction says no to, by their story's `owner`."""
     rejected = defaultdict(set)
     placed = (ds.field("verdict") == "no") & ds.field("scene_index").is_valid()

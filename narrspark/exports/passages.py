@@ -24,7 +24,7 @@ def estimated_tokens(text: str) -> int:
     return math.ceil(_MARGIN * estimate_tokens(text)) + 3 * len(_UNSPEAKABLE.findall(text))
 
 
-def token_counter(model: str | None) -> TokenCounter:
+def token_counter(model: str | Path | None) -> TokenCounter:
     """By a tokenizer.json, or that of a model's folder or name. With none, by estimate."""
     if model is None:
         return lru_cache(maxsize=1 << 14)(estimated_tokens)
@@ -32,7 +32,7 @@ def token_counter(model: str | None) -> TokenCounter:
 
     from narrspark.encoders.models import resolve
 
-    file = Path(model) if Path(model).is_file() else resolve(model) / "tokenizer.json"
+    file = Path(model) if Path(model).is_file() else resolve(str(model)) / "tokenizer.json"
     try:
         tokenizer = Tokenizer.from_file(str(file))
     except Exception as error:  # the library raises no narrower kind

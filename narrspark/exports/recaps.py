@@ -1,20 +1,20 @@
 """Recaps as Markdown to read, as rows, and as cuts."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict
-from fractions import Fraction
 from pathlib import Path
-from typing import NamedTuple
 
-from narrspark.errors import NarrsparkError, UsageError
+from narrspark.errors import NarrsparkError
 from narrspark.exports.cuts.clips import ESTIMATED, Caption, Cut, CutClip, StoredLine
-from narrspark.exports.cuts.files import CUT_SUFFIXES, write_cut
+from narrspark.exports.cuts.files import write_cut
+from narrspark.exports.export import Export, Exported, some
+from narrspark.exports.options import ExportOptions
 from narrspark.exports.row_files import ROW_SUFFIXES, write_rows
-from narrspark.media.folders import Source
-from narrspark.media.footage import Library
+from narrspark.media.folders import Programme
+from narrspark.media.footage import VideoLibrary
 from narrspark.output.files import replacing_file, spare_inputs
-from narrspark.records import Recap
+from narrspark.records import Notice, Recap
 from narrspark.text.times import clock
 from narrspark.warehouse.rows import Row
 from narrspark.warehouse.series import (
@@ -24,9 +24,8 @@ from narrspark.warehouse.series import (
     is_timed,
     playing_order,
 )
-from narrspark.warehouse.tables import RECAPS
+from narrspark.warehouse.tables import EPISODES, PATH_COLUMNS, RECAPS
 
-RECAP_SUFFIXES = (".md", *CUT_SUFFIXES, *ROW_SUFFIXES)
 NO_TIMES = (
     "these recaps have no times, which come from a series' subtitles/ folder. "
     "Add subtitles and run `narrspark recap` again, or export to .md."
@@ -35,24 +34,15 @@ _MARKDOWN_SIGN = re.compile(r"[\\`*\[\]<>~$]|^[#+-]|&(?=#?\w+;)|(?<![^\W_])_|_(?
 _LIST_NUMBER = re.compile(r"^(\d+)([.)])")
 
 
-class Written(NamedTuple):
-    """`untimed` counts the picks that were left out of a cut for want of times."""
+def export_recaps(export: Export) -> Exported:
+    read = export.snapshot.rows(EPISODES.name, PATH_COLUMNS)
+    spare_inputs(export.out, (path for row in read for path in row.values()))
+    recaps = stored_recaps(export)
+    return write_recaps(recaps, export.out, export.options, export.library, export.tell)
 
-    picks: int
-    untimed: int
-    fps: Fraction | None = None
 
-
-def export_recap(
-    series_id: str,
-    recap: Recap,
-    out: Path,
-    *,
-    fps: Fraction | None = None,
-    media: Library | None = None,
-) -> Written:
-    """Write a recap that no warehouse holds."""
-    return export_recaps([as_stored(series_id, recap)], out, fps=fps, media=media)
+def stored_recaps(export: Export) -> Iterator[StoredEpisode]:
+    return some(export.recaps(), export.lacks("recap", "`narrspark recap` makes them"))
 
 
 def as_stored(series_id: str, recap: Recap) -> StoredEpisode:
@@ -63,31 +53,31 @@ def as_stored(series_id: str, recap: Recap) -> StoredEpisode:
     return StoredEpisode(series_id, recap.episode_id, list(recap.warnings), picks)
 
 
-def export_recaps(
+def write_recaps(
     episodes: Iterable[StoredEpisode],
     out: Path,
-    *,
-    fps: Fraction | None = None,
-    media: Library | None = None,
-    handle_ms: int | None = None,
-) -> Written:
+    options: ExportOptions,
+    library: VideoLibrary | None,
+    tell: Callable[[Notice], None],
+) -> Exported:
     """Write the format that `out` names. In a cut, the recaps play one after another."""
     suffix = out.suffix.lower()
-    if suffix not in RECAP_SUFFIXES:
-        raise UsageError(f"{out}: for recaps, end the name in {' or '.join(RECAP_SUFFIXES)}")
     if suffix in ROW_SUFFIXES:
-        return Written(write_rows((e.picks for e in episodes), RECAPS.schema, out), untimed=0)
-    spare_inputs(out, media.folder.episodes() if media else ())
+        count = write_rows((episode.picks for episode in episodes), RECAPS.schema, out)
+        return Exported.of(out, count, "picks")
+    spare_inputs(out, library.folder.episodes() if library else ())
     with replacing_file(out) as path:
         if suffix == ".md":
-            return Written(_write_markdown(episodes, path), untimed=0)
+            return Exported.of(out, _write_markdown(episodes, path), "picks")
         cuts = [recap_cut(episode) for episode in episodes]
         clips = [clip for cut in cuts for clip in cut.clips]
         if not clips:
             raise NarrsparkError(NO_TIMES)
-        fps = write_cut(clips, [path], fps=fps, media=media, handle_ms=handle_ms)
-        picks, untimed = sum(len(c.captions) for c in clips), sum(c.untimed for c in cuts)
-        return Written(picks, untimed, None if suffix == ".srt" else fps)
+        fps = write_cut(clips, [path], options, library)
+    if untimed := sum(cut.untimed for cut in cuts):
+        tell(Notice("untimed", "", f"Picks left out, as they have no times: {untimed}", "note"))
+    rate = "" if suffix == ".srt" else f", frame rate: {float(fps):.5g}"
+    return Exported.of(out, sum(len(clip.captions) for clip in clips), "picks", rate)
 
 
 def recap_cut(episode: StoredEpisode) -> Cut:
@@ -95,7 +85,7 @@ def recap_cut(episode: StoredEpisode) -> Cut:
     for picks in episode.clips:
         timed = [pick for pick in picks if is_timed(pick) and pick["end_ms"] > pick["start_ms"]]
         if span := clip_span(timed):
-            source = Source(episode.series_id, picks[0]["source_episode_id"])
+            source = Programme(episode.series_id, picks[0]["source_episode_id"])
             captions = list(map(_caption, timed))
             lines = [
                 StoredLine(p["start_line"], p["text"], p["start_ms"], p["end_ms"]) for p in picks

@@ -1,6 +1,6 @@
 """The requests of `--preset careful`, as batch files for a language model."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import partial
@@ -9,16 +9,17 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from narrspark.errors import UsageError
-from narrspark.exports.selection import Selection
+from narrspark.exports.export import Export, Exported, some
+from narrspark.exports.options import ExportOptions
 from narrspark.llm.answers import AnswerStore
 from narrspark.llm.batch_files import is_request_file, request_line
 from narrspark.llm.links import link_requests
-from narrspark.llm.requests import ContextTooSmall, Estimate, Request
+from narrspark.llm.requests import ContextTooSmall, Estimate, Request, describe_tokens
 from narrspark.llm.settings import LlmSettings
 from narrspark.output.files import replacing_file
+from narrspark.pipeline.asking import Answers
 from narrspark.pipeline.stored_recaps import as_careful, recap_settings, stored_askings
 from narrspark.settings import Settings, override, read_config
-from narrspark.warehouse.stories import StoredStory
 from narrspark.warehouse.tables import EPISODE_SUMMARIES
 
 # OpenAI's limits on one batch file.
@@ -47,35 +48,55 @@ class _Asking(Settings):
     llm: LlmSettings = LlmSettings()
 
 
-def llm_settings(config: str | None, changes: Mapping[str, str]) -> LlmSettings:
+def export_requests(export: Export) -> Exported:
+    llm = _llm_settings(export.options)
+    store = None if export.options.again else Answers(export.snapshot.location).store
+    subjects = chain(_link_subjects(export, llm), _recap_subjects(export, llm))
+    remedy = "`narrspark align` stores those, and `recap` a series to ask about"
+    batch = write_batch(some(subjects, export.lacks("summary", remedy)), export.out, llm, store)
+    if batch.answered:
+        text = f"Requests left out, as they have answers: {len(batch.answered):,} (see --again)"
+        export.note("answered_requests", text)
+    if rest := ", ".join(file.name for file in batch.files[1:]):
+        export.note("several_batches", f"One batch cannot hold them all, so send these too: {rest}")
+    for reason in batch.left_out:
+        export.note("left_out", f"Left out {reason}")
+    if not llm.model:
+        advice = "The requests name no model. OpenAI needs one: --set llm.model=NAME"
+        export.note("no_model", advice)
+    summary = f"requests: {len(batch.tokens)}, {describe_tokens(batch.tokens.values())}"
+    return Exported(tuple(batch.files), len(batch.tokens), summary)
+
+
+def _llm_settings(options: ExportOptions) -> LlmSettings:
     """The file may be a job's, whose other settings have no bearing here."""
-    from_file = read_config(config) if config else {}
+    from_file = read_config(options.config) if options.config else {}
     own = {key: value for key, value in from_file.items() if key.startswith("llm.")}
-    return override(_Asking(), {**own, **changes}).llm
+    return override(_Asking(), {**own, **options.settings}).llm
 
 
-def link_subjects(stories: Iterable[StoredStory], llm: LlmSettings) -> Iterator[Subject]:
-    for story in stories:
+def _link_subjects(export: Export, llm: LlmSettings) -> Iterator[Subject]:
+    for story in export.stories():
         scenes, sentences = ([r["text"] for r in rows] for rows in (story.scenes, story.sentences))
         yield Subject(story.story_id, partial(link_requests, scenes, sentences, llm))
 
 
-def recap_subjects(chosen: Selection, llm: LlmSettings) -> Iterator[Subject]:
+def _recap_subjects(export: Export, llm: LlmSettings) -> Iterator[Subject]:
     """The next round for each chosen series that was recapped under `careful`, or has no links.
 
     One that has links and the default's recaps is asked about its links alone.
     """
-    snapshot = chosen.snapshot
+    snapshot = export.snapshot
     heads = snapshot.rows(EPISODE_SUMMARIES.name, ["series_id", "sentence_count"])
     linked = {head["series_id"] for head in heads if head["sentence_count"]}
     for series_id, settings in recap_settings(snapshot).items():
-        if chosen.takes_series(series_id) and (settings.careful or series_id not in linked):
+        if series_id in export.series_ids and (settings.careful or series_id not in linked):
             for asking in stored_askings(snapshot, series_id, as_careful(settings, llm)):
-                if chosen.takes(asking.episode_id):
+                if export.takes(asking.episode_id):
                     yield Subject(f"{series_id}/{asking.episode_id}", asking.requests_or_fault)
 
 
-def export_requests(
+def write_batch(
     subjects: Iterable[Subject], out: Path, llm: LlmSettings, store: AnswerStore | None
 ) -> Batch:
     """Write the requests that `store` has no answer to, in `out` and as many parts as it takes."""

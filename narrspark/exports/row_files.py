@@ -2,7 +2,7 @@
 
 import csv
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import pyarrow as pa
@@ -13,8 +13,7 @@ from narrspark.output.files import replacing_file
 from narrspark.warehouse.rows import Row
 
 _ROW_GROUP_BYTES = 16 << 20
-
-Batches = Iterable[pa.RecordBatch]
+ROW_SUFFIXES = (".jsonl", ".csv", ".parquet")
 
 
 def write_rows(groups: Iterable[list[Row]], schema: pa.Schema, out: Path) -> int:
@@ -27,28 +26,23 @@ def write_rows(groups: Iterable[list[Row]], schema: pa.Schema, out: Path) -> int
             count += len(rows)
             yield pa.RecordBatch.from_pylist(rows, schema)
 
+    typed = (row for batch in batches() for row in batch.to_pylist())
     with replacing_file(out) as path:
-        _WRITERS[out.suffix.lower()](batches(), schema, path)
+        if out.suffix.lower() == ".parquet":
+            _write_parquet(batches(), schema, path)
+        elif out.suffix.lower() == ".csv":
+            # Without the byte-order mark, Excel would not read it as UTF-8.
+            with path.open("w", encoding="utf-8-sig", newline="") as file:
+                writer = csv.writer(file)
+                writer.writerow(schema.names)
+                writer.writerows(map(csv_cell, row.values()) for row in typed)
+        else:
+            with path.open("w", encoding="utf-8", newline="\n") as file:
+                file.writelines(f"{json.dumps(row)}\n" for row in typed)
     return count
 
 
-def _write_jsonl(batches: Batches, schema: pa.Schema, path: Path) -> None:
-    with path.open("w", encoding="utf-8", newline="\n") as file:
-        for batch in batches:
-            file.writelines(f"{json.dumps(row)}\n" for row in batch.to_pylist())
-
-
-def _write_csv(batches: Batches, schema: pa.Schema, path: Path) -> None:
-    """Without the byte-order mark, Excel would not read it as UTF-8."""
-    with path.open("w", encoding="utf-8-sig", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(schema.names)
-        for batch in batches:
-            for row in batch.to_pylist():
-                writer.writerow(map(csv_cell, row.values()))
-
-
-def _write_parquet(batches: Batches, schema: pa.Schema, path: Path) -> None:
+def _write_parquet(batches: Iterable[pa.RecordBatch], schema: pa.Schema, path: Path) -> None:
     with pq.ParquetWriter(path, schema) as writer:
         waiting, size = [], 0
         for batch in batches:
@@ -59,11 +53,3 @@ def _write_parquet(batches: Batches, schema: pa.Schema, path: Path) -> None:
                 waiting, size = [], 0
         if size:
             writer.write_table(pa.Table.from_batches(waiting))
-
-
-_WRITERS: dict[str, Callable[[Batches, pa.Schema, Path], None]] = {
-    ".jsonl": _write_jsonl,
-    ".csv": _write_csv,
-    ".parquet": _write_parquet,
-}
-ROW_SUFFIXES = tuple(_WRITERS)

@@ -9,15 +9,17 @@ import io
 import uuid
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import UTC, datetime
+from itertools import groupby
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
-from scipy.sparse.csgraph import connected_components
+import scipy
 
 from narrspark.errors import InputError
+from narrspark.exports.export import Export
 from narrspark.locations import list_folder, read_file, write_file
 from narrspark.records import Notice
 from narrspark.text.sketches import Sketch, alike, sketch
@@ -47,22 +49,23 @@ class Member:
         return cls(story.story_id, script, sketch(row["text"] for row in story.sentences))
 
 
-@dataclass
-class Assignment:
-    """`splits` has each story's, by its `story_id`."""
+def splits_of(export: Export, stories: Iterable[StoredStory]) -> dict[str, str]:
+    """Each story's split by its `story_id`, if splits are asked for.
 
-    splits: dict[str, str] = field(default_factory=dict)
-    notices: list[Notice] = field(default_factory=list)
+    Films and episodes are split apart, so that films split alike in every kind of export.
+    """
+    splits: dict[str, str] = {}
+    for kind, group in groupby(stories if export.options.splits else (), lambda s: s.tables.kind):
+        splits |= {member.story_id: str(member.split) for member in _assigned(export, kind, group)}
+    return splits
 
 
-def assign_splits(
-    warehouse: str, kind: str, stories: Iterable[StoredStory], shares: Sequence[float]
-) -> Assignment:
-    """New stories go where the `shares` fall short. `kind` is "film" or "episode"."""
+def _assigned(export: Export, kind: str, stories: Iterable[StoredStory]) -> list[Member]:
+    """New stories go where the shares fall short. `kind` is "film" or "episode"."""
+    warehouse, shares = export.snapshot.location, export.options.splits
     folder = f"{warehouse}/{OWN_FOLDER}/splits/{kind}s"
     earlier, present = list(_recorded(folder)), list(map(Member.of, stories))
     by_id = {member.story_id: member.split for member in earlier}
-    result = Assignment()
     new: list[Member] = []
     free: list[list[Member]] = []
     for group in draft_groups([*earlier, *present]):
@@ -79,19 +82,21 @@ def assign_splits(
         if len({member.split for member in now}) > 1:
             where = ", ".join(f"{member.story_id} in {member.split}" for member in now)
             text = f"drafts of one story were exported in different splits: {where}"
-            result.notices.append(Notice("split_drafts", now[0].story_id, text))
+            export.tell(Notice("split_drafts", now[0].story_id, text))
     _fill(free, Counter(member.split for member in present), shares)
-    result.splits = {member.story_id: str(member.split) for member in present}
+    sizes = Counter(member.split for member in present)
+    counted = ", ".join(f"{name} {sizes[name]}" for name in SPLITS)
+    export.note("splits", f"{kind.title()}s by split: {counted}")
     named = zip(SPLITS, shares, strict=True)
-    if empty := [name for name, share in named if share and name not in result.splits.values()]:
+    if empty := [name for name, share in named if share and not sizes[name]]:
         text = f"no {kind} is in {' or '.join(empty)}, as too few are new and unlike the others"
-        result.notices.append(Notice("empty_split", "splits", text))
+        export.tell(Notice("empty_split", "splits", text))
     try:
         _record(folder, new)
     except OSError as error:
         text = f"the new splits cannot be recorded, so a later export may move them: {error}"
-        result.notices.append(Notice("splits_not_recorded", warehouse, text))
-    return result
+        export.tell(Notice("splits_not_recorded", warehouse, text))
+    return present
 
 
 def draft_groups(members: Sequence[Member]) -> list[list[Member]]:
@@ -100,7 +105,8 @@ def draft_groups(members: Sequence[Member]) -> list[list[Member]]:
         return []
     joined = alike([m.script for m in members]) + alike([m.summary for m in members])
     groups = defaultdict(list)
-    for member, group in zip(members, connected_components(joined, directed=False)[1], strict=True):
+    _, labels = scipy.sparse.csgraph.connected_components(joined, directed=False)
+    for member, group in zip(members, labels, strict=True):
         groups[group].append(member)
     return list(groups.values())
 

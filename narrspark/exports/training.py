@@ -1,15 +1,18 @@
 """Training data: aligned pairs, and scenes labelled by salience."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
-from pathlib import Path
+from collections.abc import Collection, Iterator, Mapping
+from functools import partial
 
 import pyarrow as pa
 
+from narrspark.evaluation.links import Pair
 from narrspark.exports.evidence import Evidence, placed_evidence
-from narrspark.exports.negatives import Pair, hard_negatives, likest_span
+from narrspark.exports.export import Export, Exported
+from narrspark.exports.negatives import hard_negatives, likest_span, rejected_pairs
+from narrspark.exports.options import ExportOptions
 from narrspark.exports.passages import SPECIAL_TOKENS, Span, TokenCounter, passage, token_counter
 from narrspark.exports.row_files import write_rows
+from narrspark.exports.splits import splits_of
 from narrspark.warehouse.rows import Row
 from narrspark.warehouse.stories import StoredStory
 from narrspark.warehouse.tables import owner_of
@@ -55,60 +58,50 @@ _SALIENCE = {
     "summary": _TEXT,
 }
 
-Splits = Mapping[str, str]  # each story's split, by its `story_id`
 
-
-@dataclass(frozen=True)
-class PairOptions:
-    """`rejected` has the pairs that corrections say no to, by their story's `owner`."""
-
-    text: bool = True
-    min_confidence: float = 0
-    negatives: int = 3
-    max_tokens: int = 512
-    count_tokens: TokenCounter = field(default_factory=lambda: token_counter(None))
-    rejected: Mapping[str, Collection[Pair]] = field(default_factory=dict)
-
-
-def export_pairs(
-    stories: Iterable[StoredStory],
-    out: Path,
-    options: PairOptions | None = None,
-    *,
-    splits: Splits | None = None,
-) -> int:
-    """Write a row for each link, and count them. The stories need their lines."""
-    options = options or PairOptions()
+def export_pairs(export: Export) -> Exported:
+    """A row for each link."""
+    options, rejected = export.options, rejected_pairs(export.snapshot)
+    count = token_counter(options.tokenizer)
+    stories, splits = export.aligned(lines=True), splits_of(export, export.stories())
     columns = _PAIRS | _split_column(splits) | _MORE_OF_PAIRS
-    kept = {name: kind for name, kind in columns.items() if options.text or name not in _QUOTING}
-    groups = ([row | _about(s, splits) for row in _pairs(s, options)] for s in stories)
-    return write_rows(groups, pa.schema(kept), out)
+    kept = {n: kind for n, kind in columns.items() if not (options.no_text and n in _QUOTING)}
+
+    def rows(story: StoredStory) -> list[Row]:
+        pairs = _pairs(story, rejected[owner_of(story.head)], options, count)
+        return [pair | _about(story, splits) for pair in pairs]
+
+    written = write_rows(map(rows, stories), pa.schema(kept), export.out)
+    return Exported.of(export.out, written, "pairs")
 
 
-def export_salience(
-    films: Iterable[StoredStory], out: Path, *, splits: Splits | None = None
-) -> int:
-    """Write a row for each film, and count them. A scene is salient if it has a link."""
+def export_salience(export: Export) -> Exported:
+    """A row for each film. A scene is salient if it has a link."""
+    films = map(export.confident, export.aligned(episodes=False))
+    splits = splits_of(export, export.stories(episodes=False))
     groups = ([_salience(film) | _about(film, splits)] for film in films)
-    return write_rows(groups, pa.schema(_SALIENCE | _split_column(splits) | _FIT), out)
+    schema = pa.schema(_SALIENCE | _split_column(splits) | _FIT)
+    return Exported.of(export.out, write_rows(groups, schema, export.out), "films")
 
 
-def _split_column(splits: Splits | None) -> dict[str, pa.DataType]:
-    return {} if splits is None else {"split": _TEXT}
+def _split_column(splits: Mapping[str, str]) -> dict[str, pa.DataType]:
+    return {"split": _TEXT} if splits else {}
 
 
-def _about(story: StoredStory, splits: Splits | None) -> Row:
+def _about(story: StoredStory, splits: Mapping[str, str]) -> Row:
     return {
         **story.ids,
         "title": story.head["title"],
         "match_score": story.head["match_score"],
         "warnings": story.head["warnings"] or [],
-        "split": None if splits is None else splits[story.story_id],
+        "split": splits.get(story.story_id),
     }
 
 
-def _pairs(story: StoredStory, options: PairOptions) -> Iterator[Row]:
-    rejected = options.rejected.get(owner_of(story.head), ())
+def _pairs(
+    story: StoredStory, rejected: Collection[Pair], options: ExportOptions, count: TokenCounter
+) -> Iterator[Row]:
+    within_window = partial(_passage, options.max_tokens, count)
     negatives = hard_negatives(story, rejected, options.negatives)
     passages: dict[int, list[str]] = {}
     for evidence in placed_evidence(story):
@@ -118,9 +111,9 @@ def _pairs(story: StoredStory, options: PairOptions) -> Iterator[Row]:
         index = link["sentence_index"]
         scene, sentence = story.scenes[link["scene_index"]], story.sentences[index]
         if index not in passages:
-            others = (story.scenes[other]["text"] for other in negatives[index] if options.text)
-            passages[index] = [t[slice(*_passage(t, sentence, None, options))] for t in others]
-        start, end = _passage(scene["text"], sentence, evidence.span, options)
+            others = [] if options.no_text else [story.scenes[n]["text"] for n in negatives[index]]
+            passages[index] = [t[slice(*within_window(t, sentence, None))] for t in others]
+        start, end = within_window(scene["text"], sentence, evidence.span)
         yield {
             **link,
             **_place(evidence),
@@ -138,9 +131,11 @@ def _pairs(story: StoredStory, options: PairOptions) -> Iterator[Row]:
         }
 
 
-def _passage(text: str, sentence: Row, around: Span | None, options: PairOptions) -> Span:
+def _passage(
+    window: int, count: TokenCounter, text: str, sentence: Row, around: Span | None
+) -> Span:
     """It leaves room for the sentence, as a cross-encoder needs, up to half the window."""
-    count, room = options.count_tokens, options.max_tokens - SPECIAL_TOKENS
+    room = window - SPECIAL_TOKENS
     room -= min(count(sentence["text"]), room // 2)
     return passage(text, around or likest_span(text, sentence["text"]), room, count)
 

@@ -45,7 +45,7 @@ class Imported:
     answer_tokens: int = field(default=0, compare=False)
 
 
-class _Line(NamedTuple):
+class _BatchLine(NamedTuple):
     number: int
     fields: dict[str, Any]
 
@@ -86,7 +86,7 @@ def import_answers(
     Raises InputError if the file is not a batch's output at all.
     """
     lines, problems = _read_lines(data, path)
-    by_key: dict[str, list[_Line]] = defaultdict(list)
+    by_key: dict[str, list[_BatchLine]] = defaultdict(list)
     contexts = set()
     for line in lines:
         if custom_id := _CUSTOM_ID.fullmatch(str(line.fields["custom_id"])):
@@ -112,7 +112,7 @@ def import_answers(
     )
 
 
-def _read_lines(data: bytes, path: str) -> tuple[list[_Line], dict[int, str]]:
+def _read_lines(data: bytes, path: str) -> tuple[list[_BatchLine], dict[int, str]]:
     lines, problems = [], {}
     text = data.decode(json.detect_encoding(data), errors="replace")
     for number, line in enumerate(io.StringIO(text, newline=None), 1):
@@ -126,7 +126,7 @@ def _read_lines(data: bytes, path: str) -> tuple[list[_Line], dict[int, str]]:
             continue
         match fields:
             case {"custom_id": _, "response": _} | {"custom_id": _, "error": _}:
-                lines.append(_Line(number, fields))
+                lines.append(_BatchLine(number, fields))
             case {"custom_id": _, "body": _}:
                 problems[number] = "a request, not its answer"
             case _:
@@ -138,7 +138,7 @@ def _read_lines(data: bytes, path: str) -> tuple[list[_Line], dict[int, str]]:
 
 
 def _store_first(
-    request: Request, lines: list[_Line], store: AnswerStore, problems: dict[int, str]
+    request: Request, lines: list[_BatchLine], store: AnswerStore, problems: dict[int, str]
 ) -> bool:
     first = None
     for line in lines:

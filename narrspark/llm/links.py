@@ -82,7 +82,7 @@ _PART = (
 )
 
 
-class _Piece(NamedTuple):
+class _ScenePiece(NamedTuple):
     """A scene, or some of a long one. `tokens` includes its number and line break."""
 
     number: int
@@ -143,7 +143,7 @@ def link_requests(
 
 def _parts(scenes: Sequence[str], room: int) -> Iterator[list[tuple[int, str]]]:
     """Runs of (number, text) within `room` tokens. Each repeats the end of the one before."""
-    part: list[_Piece] = []
+    part: list[_ScenePiece] = []
     used = 0
     for piece in _pieces(scenes, room // 4):
         if used + piece.tokens > room:
@@ -158,14 +158,14 @@ def _parts(scenes: Sequence[str], room: int) -> Iterator[list[tuple[int, str]]]:
     yield _joined(part)
 
 
-def _pieces(scenes: Sequence[str], tokens: int) -> Iterator[_Piece]:
+def _pieces(scenes: Sequence[str], tokens: int) -> Iterator[_ScenePiece]:
     for number, scene in enumerate(scenes, 1):
         mark = estimate_tokens(numbered("scene", number, "") + "\n")
         for text in split_text(one_line(scene), tokens - mark):
-            yield _Piece(number, text, estimate_tokens(text) + mark)
+            yield _ScenePiece(number, text, estimate_tokens(text) + mark)
 
 
-def _joined(part: list[_Piece]) -> list[tuple[int, str]]:
+def _joined(part: list[_ScenePiece]) -> list[tuple[int, str]]:
     by_scene = groupby(part, key=lambda piece: piece.number)
     return [(number, "".join(piece.text for piece in pieces)) for number, pieces in by_scene]
 

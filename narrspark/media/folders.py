@@ -32,7 +32,7 @@ _RELEASE = rf"( ({_YEAR}(?! {_YEAR})|{_SOURCE})\b.*)?"
 _DISAMBIGUATION = re.compile(r"\((\d{4})?[\w ]*(?:film|movie)\)$")
 
 
-class Source(NamedTuple):
+class Programme(NamedTuple):
     """An episode of the series `title_id` or, with no `episode_id`, that film."""
 
     title_id: str
@@ -64,7 +64,7 @@ class MediaFolder:
             files = (Path(parent, name) for name in sorted(names) if not name.startswith("."))
             self._files += (file for file in files if file.suffix.lower() in VIDEO_SUFFIXES)
 
-    def find(self, source: Source, say: Callable[[str], None]) -> Path | None:
+    def find(self, source: Programme, say: Callable[[str], None]) -> Path | None:
         """Its video or, of several copies, the best, of which `say` is told."""
         if source.episode_id is None:
             files = self._film(source.title_id, source.title)

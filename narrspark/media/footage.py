@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from narrspark.errors import NarrsparkError, UsageError
-from narrspark.media.folders import MediaFolder, Source
+from narrspark.media.folders import MediaFolder, Programme
 from narrspark.media.sound import Progress, voice_chances
 from narrspark.media.sync import MAX_OFFSET_SECONDS, Finding, Fit, check_fit
 from narrspark.media.tracks import Track, chosen_sound, main_sound, text_language
 from narrspark.media.videos import Video, probe
+from narrspark.records import Notice
 from narrspark.text.times import clock
 
 _SAMPLE_CHARACTERS = 6000
@@ -58,22 +59,25 @@ class Footage:
 
 
 @dataclass
-class Library:
-    """A folder of videos. `say` is told of every choice and correction.
+class VideoLibrary:
+    """A folder of videos. `tell` takes a note of every choice and correction.
 
     `audio_track` is a language or tracks' numbers. Without `sync`, times stay as they are.
     """
 
     folder: MediaFolder
-    speech_of: Callable[[Source], Speech]
-    say: Callable[[str], None]
+    speech_of: Callable[[Programme], Speech]
+    tell: Callable[[Notice], None]
     progress: Progress = lambda *_: nullcontext()
     audio_track: str | None = None
     sync: bool = True
-    _found: dict[Source, Footage] = field(default_factory=dict)
-    _owners: dict[Path, Source] = field(default_factory=dict)
+    _found: dict[Programme, Footage] = field(default_factory=dict)
+    _owners: dict[Path, Programme] = field(default_factory=dict)
 
-    def footage(self, sources: Iterable[Source]) -> dict[Source, Footage]:
+    def say(self, text: str) -> None:
+        self.tell(Notice("media", "", text, "note"))
+
+    def footage(self, sources: Iterable[Programme]) -> dict[Programme, Footage]:
         """Raises an error that names the sources with no video, or one that cannot be fitted."""
         wanted = list(dict.fromkeys(sources))
         files = {s: self.folder.find(s, self.say) for s in wanted if s not in self._found}
@@ -93,10 +97,10 @@ class Library:
 
     def path_of(self, series_id: str, episode_id: str) -> str | None:
         """An episode's video, unexamined."""
-        file = self.folder.find(Source(series_id, episode_id), lambda _: None)
+        file = self.folder.find(Programme(series_id, episode_id), lambda _: None)
         return str(file) if file else None
 
-    def _examined(self, source: Source, file: Path) -> Footage:
+    def _examined(self, source: Programme, file: Path) -> Footage:
         speech = self.speech_of(source)
         try:
             video = probe(file)
@@ -119,7 +123,9 @@ class Library:
             )
         return sound
 
-    def _fit(self, source: Source, video: Video, sound: tuple[Track, ...], speech: Speech) -> Fit:
+    def _fit(
+        self, source: Programme, video: Video, sound: tuple[Track, ...], speech: Speech
+    ) -> Fit:
         check = check_fit(np.array(speech.spans) / 1000, voice_chances(video, sound, self.progress))
         subtitles, fit = f"the subtitles of {source.name}", check.fit
         match check.finding:

@@ -27,7 +27,7 @@ _TONE_MAPPING = (
 
 
 @dataclass(frozen=True)
-class Stretch:
+class Excerpt:
     """`frames` count from the video's first, at the rate of the cut."""
 
     video: Video
@@ -36,7 +36,7 @@ class Stretch:
 
 
 def render(
-    stretches: Iterable[Stretch], subtitles: Path, path: Path, size: tuple[int, int], fps: Fraction
+    stretches: Iterable[Excerpt], subtitles: Path, path: Path, size: tuple[int, int], fps: Fraction
 ) -> None:
     with TemporaryDirectory(dir=path.parent) as folder:
         scratch = Path(folder)

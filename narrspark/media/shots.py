@@ -62,17 +62,9 @@ def find_shots(video: Video, frames: range, fps: Fraction) -> Shots:
     """The shots among these frames, which are counted at `fps` from the video's first."""
     seen = range(max(frames.start - _SIDE_FRAMES - 1, 0), frames.stop + _SIDE_FRAMES)
     with open_stretch(video, (), float(seen.start / fps), float(seen.stop / fps)) as opening:
-        log = ffmpeg(
-            *(
-                *opening.arguments,
-                "-map",
-                "0:V:0",
-                "-vf",
-                opening.frames(seen, fps) + "," + _MEASURES,
-            ),
-            *("-f", "null", "-"),
-            about=video.file,
-        )
+        filters = f"{opening.frames(seen, fps)},{_MEASURES}"
+        output = "-map", "0:V:0", "-vf", filters, "-f", "null", "-"
+        log = ffmpeg(*opening.arguments, *output, about=video.file)
 
     def measured(name: str) -> NDArray[np.float64]:
         return np.array(re.findall(rf"lavfi\.{name}=([\d.]+)", log), float)

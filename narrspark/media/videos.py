@@ -44,7 +44,6 @@ class Video:
     is_hdr: bool
     matrix: str
     sound: tuple[Track, ...]
-    subtitles: tuple[Track, ...]
 
 
 def probe(file: Path) -> Video:
@@ -74,7 +73,6 @@ def probe(file: Path) -> Video:
         is_hdr=picture.get("color_transfer") in _HDR_TRANSFERS,
         matrix="bt709" if is_untagged_hd else "auto",
         sound=tuple(track_of(s) for s in streams if s.get("channels")),
-        subtitles=tuple(track_of(s) for s in streams if s["codec_type"] == "subtitle"),
     )
 
 

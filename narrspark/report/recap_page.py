@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from narrspark.formats.episodes.timing import WORD_MS
-from narrspark.media.folders import Source
+from narrspark.media.folders import Programme
+from narrspark.media.footage import VideoLibrary
 from narrspark.output.files import replacing_file, safe_name
 from narrspark.recap.beats.storylines import Told
 from narrspark.records import Beat
 from narrspark.report.rendering import rendered
-from narrspark.report.videos import Videos
+from narrspark.report.videos import video_data
 from narrspark.warehouse.rows import Row
 from narrspark.warehouse.series import StoredEpisode, clip_beat
 
@@ -20,7 +21,7 @@ def recap_href(series_id: str, episode_id: str) -> str:
     return f"recaps/{safe_name(series_id, episode_id)}.html"
 
 
-class Line(NamedTuple):
+class PageLine(NamedTuple):
     """A sentence. As JSON it is an array, which halves an episode's script."""
 
     number: int
@@ -44,10 +45,10 @@ class Anchors:
         own = {(line["start_line"], line["text"]): line["anchor"] for line in reversed(lines)}
         return cls({key: anchor for key, anchor in own.items() if anchor != f"line-{key[0]}"})
 
-    def line(self, row: Row) -> Line:
+    def line(self, row: Row) -> PageLine:
         """From a pick, a stored line or a moment's fields."""
         number = row["line"] if "line" in row else row["start_line"]
-        return Line(
+        return PageLine(
             number,
             row["text"],
             row["speaker"],
@@ -79,7 +80,7 @@ def told_clips(offers: Iterable[Told], anchors: Mapping[str, Anchors]) -> list[R
 
 
 def write_recap_page(
-    recap: StoredEpisode, episode_ids: Sequence[str], out: Path, videos: Videos | None
+    recap: StoredEpisode, episode_ids: Sequence[str], out: Path, library: VideoLibrary | None
 ) -> None:
     """One file, to read and to watch, for a recap that no warehouse holds.
 
@@ -87,7 +88,7 @@ def write_recap_page(
     """
     anchors = {pick["source_episode_id"]: Anchors() for pick in recap.picks}
     episodes = [
-        {"id": name, "video": videos and videos.of(Source(recap.series_id, name), out.parent)}
+        {"id": name, "video": video_data(library, Programme(recap.series_id, name), out.parent)}
         for name in episode_ids
         if name in anchors
     ]
@@ -96,7 +97,7 @@ def write_recap_page(
         episode=recap,
         series={"episodes": episodes, "wordMs": WORD_MS},
         recap={"clips": [picked_clip(picks, anchors) for picks in recap.clips]},
-        has_videos=videos is not None,
+        has_videos=library is not None,
     )
     with replacing_file(out) as path:
         path.write_text(page, "utf-8")

@@ -2,14 +2,15 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
-from narrspark.evaluation.links import Gold, Pair
-from narrspark.media.folders import Source
+from narrspark.evaluation.links import Gold
+from narrspark.media.folders import Programme
+from narrspark.media.footage import VideoLibrary
 from narrspark.output.files import replacing_folder
 from narrspark.report.catalog import (
     as_json,
@@ -22,7 +23,7 @@ from narrspark.report.recap_page import recap_href
 from narrspark.report.rendering import ASSETS, asset, rendered
 from narrspark.report.series_pages import SeriesPages
 from narrspark.report.story_page import StoryPage, episode_href
-from narrspark.report.videos import Videos
+from narrspark.report.videos import video_data
 from narrspark.warehouse.reader import Snapshot
 from narrspark.warehouse.rows import Row
 from narrspark.warehouse.series import StoredEpisode, stored_series
@@ -33,21 +34,14 @@ _IDS = ("movie_id", "series_id", "episode_id")
 
 
 def write_report(
-    snapshot: Snapshot,
-    out: Path,
-    *,
-    gold: Mapping[str, Gold | Set[Pair]] | None = None,
-    videos: Videos | None = None,
+    snapshot: Snapshot, out: Path, gold: Mapping[str, Gold], library: VideoLibrary | None
 ) -> Path:
-    """Write the pages into the folder `out`, and return the index.
-
-    `gold` gives labels, or bare (scene_index, sentence_index) pairs, by movie_id or SERIES/EPISODE.
-    """
+    """Write the pages into the folder `out`, and return the index. `gold` goes by story id."""
     corrections = defaultdict(list)
     for row in snapshot.rows("corrections"):
         corrections[tuple(filter(None, map(row.get, _IDS)))].append(row)
     with replacing_folder(out, kind="report") as stage:
-        site = _Site(snapshot, stage, out, gold or {}, corrections, videos)
+        site = _Site(snapshot, stage, out, gold, corrections, library)
         for file in ASSETS.iterdir():
             site.write(f"assets/{file.name}", asset(file.name))
         site.render(
@@ -69,22 +63,20 @@ class _Site:
     snapshot: Snapshot
     stage: Path
     out: Path
-    gold: Mapping[str, Gold | Set[Pair]]
+    gold: Mapping[str, Gold]
     corrections: Mapping[tuple[str, ...], list[Row]]
-    videos: Videos | None
+    library: VideoLibrary | None
     catalog: list[str] = field(default_factory=list)
 
     def film(self, film: StoredStory) -> Row:
         is_timed = any(scene["start_ms"] is not None for scene in film.scenes)
-        video = self._video(Source(film.story_id, None, film.head["title"])) if is_timed else None
+        shown = Programme(film.story_id, None, film.head["title"])
+        video = video_data(self.library, shown, self.out) if is_timed else None
         return _listed(self._story(film, video))
 
     def _story(self, story: StoredStory, video: Row | None, tabs: Row | None = None) -> StoryPage:
         corrections = self.corrections.get(tuple(story.ids.values()), [])
-        gold = self.gold.get(story.story_id)
-        if isinstance(gold, Set):
-            gold = Gold(frozenset(gold), len(story.scenes), len(story.sentences))
-        page = StoryPage(story, gold, corrections)
+        page = StoryPage(story, self.gold.get(story.story_id), corrections)
         self.render("story.html", page.href, page=page, video=video, tabs=tabs)
         scenes = sorted({scene for scene, _ in known_pairs(page)})
         html = rendered("excerpts.html", page=page, scenes=scenes)
@@ -98,9 +90,6 @@ class _Site:
         href = f"data/{hashlib.sha256(script.encode()).hexdigest()[:20]}.js"
         self.write(href, script)
         return href
-
-    def _video(self, source: Source) -> Row | None:
-        return self.videos.of(source, self.out) if self.videos else None
 
     def all_series(self) -> Iterator[tuple[str, list[Row]]]:
         names = self.snapshot.rows("episode_scenes", ["series_id", "episode_id"])
@@ -127,7 +116,8 @@ class _Site:
             episodes, [None, *pages], pages, [*pages[1:], None], strict=False
         ):
             tabs = {"before": before, "own": own, "after": after}
-            video = self._video(Source(episode.series_id, episode.episode_id))
+            shown = Programme(episode.series_id, episode.episode_id)
+            video = video_data(self.library, shown, self.out)
             page = self._story(next(stories), video, tabs) if own["story"] else None
             if own["recap"]:
                 self.render(
@@ -137,7 +127,7 @@ class _Site:
                     recap=series.recap(episode),
                     series_href=series.href,
                     tabs=tabs,
-                    has_videos=self.videos is not None,
+                    has_videos=self.library is not None,
                 )
             series.add(episode.episode_id, page, video)
             listed = _listed(page) if page else {"href": own["recap"], "warnings": []}

@@ -1,43 +1,40 @@
 """A story's video, as assets/player.js takes it."""
 
 import os
-from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
 from narrspark.errors import NarrsparkError
-from narrspark.media.folders import Source
-from narrspark.media.footage import Footage, Library
+from narrspark.media.folders import Programme
+from narrspark.media.footage import Footage, VideoLibrary
+from narrspark.records import Notice
 from narrspark.warehouse.rows import Row
 
 
-@dataclass(frozen=True)
-class Videos:
-    """A doubt about one video costs the pages only that video, and `warn` is told of it."""
+def video_data(library: VideoLibrary | None, shown: Programme, folder: Path) -> Row | None:
+    """For pages whose root is `folder`. One that cannot be played has only a `problem`.
 
-    library: Library
-    warn: Callable[[str], None]
-
-    def of(self, source: Source, folder: Path) -> Row:
-        """For pages whose root is `folder`. One that cannot be played has only a `problem`."""
-        try:
-            if self.library.folder.find(source, lambda _: None) is None:
-                return {"problem": f"No video was found for {source.episode_id or source.name}."}
-            footage = self.library.footage([source])[source]
-        except NarrsparkError as error:
-            self.warn(str(error))
-            return {"problem": f"No video can be played: {error}."}
-        video = footage.video
-        return {
-            # Relative, so that a folder that holds both the pages and the videos can be moved.
-            "href": quote(os.fsencode(os.path.relpath(footage.file, folder))),
-            "name": footage.file.name,
-            "rate": footage.fit.rate,
-            "offsetMs": footage.fit.offset_ms + round(1000 * video.lead if video else 0),
-            "codec": footage.sound[0].codec if footage.sound else None,
-            "note": _other_sound(footage) if video else f"Times are unchecked: {footage.problem}",
-        }
+    So a doubt about one video costs the pages only that video.
+    """
+    if library is None:
+        return None
+    try:
+        if library.folder.find(shown, lambda _: None) is None:
+            return {"problem": f"No video was found for {shown.episode_id or shown.name}."}
+        footage = library.footage([shown])[shown]
+    except NarrsparkError as error:
+        library.tell(Notice("media", "", str(error)))
+        return {"problem": f"No video can be played: {error}."}
+    video = footage.video
+    return {
+        # Relative, so that a folder that holds both the pages and the videos can be moved.
+        "href": quote(os.fsencode(os.path.relpath(footage.file, folder))),
+        "name": footage.file.name,
+        "rate": footage.fit.rate,
+        "offsetMs": footage.fit.offset_ms + round(1000 * video.lead if video else 0),
+        "codec": footage.sound[0].codec if footage.sound else None,
+        "note": _other_sound(footage) if video else f"Times are unchecked: {footage.problem}",
+    }
 
 
 def _other_sound(footage: Footage) -> str | None:

@@ -10,9 +10,10 @@ import pytest
 from narrspark.errors import NarrsparkError, UsageError
 from narrspark.exports.cuts.clips import Caption, CutClip
 from narrspark.exports.cuts.files import write_cut
+from narrspark.exports.options import ExportOptions
 from narrspark.media import sound as listening
-from narrspark.media.folders import MediaFolder, Source
-from narrspark.media.footage import Library, Speech
+from narrspark.media.folders import MediaFolder, Programme
+from narrspark.media.footage import Speech, VideoLibrary
 from narrspark.media.sync import Fit
 from tests.videos import (
     SPEECH_RATE,
@@ -27,7 +28,7 @@ from tests.videos import (
 
 pytestmark = needs_ffmpeg
 
-EPISODE = Source("Orchard", "S01E01")
+EPISODE = Programme("Orchard", "S01E01")
 ENGLISH = "They say that the well is dry, and that you knew it."
 GERMAN = "Sie sagen, dass der Brunnen trocken ist, und du hast es gewusst."
 PICTURE = "testsrc=s=64x36:r=25:d=3"
@@ -46,12 +47,14 @@ def make(path, *sources, options=""):
 def library(folder, spans=(), text=ENGLISH, **options):
     said = []
     speech = Speech(tuple(spans), text, is_bare=True)
-    return Library(MediaFolder(folder), lambda _: speech, said.append, **options), said
+    heard, tell = lambda _: speech, lambda notice: said.append(notice.text)
+    return VideoLibrary(MediaFolder(folder), heard, tell, **options), said
 
 
 def cut(media, out, *spans, fps=None, handle_ms=None):
     clips = [CutClip(EPISODE, a, b, [Caption(a, b, "Line.", False)]) for a, b in spans]
-    write_cut(clips, [out], fps=fps, media=media, handle_ms=handle_ms)
+    handles = None if handle_ms is None else handle_ms / 1000
+    write_cut(clips, [out], ExportOptions(**{"fps": fps} if fps else {}, handles=handles), media)
     return out
 
 

@@ -118,7 +118,7 @@ def test_a_retried_batch_holds_only_what_failed(cli, films, tmp_path):
 def test_a_batch_is_split_at_the_limits_and_leaves_no_old_part(limit, tmp_path, monkeypatch):
     def export(requests):
         subjects = [exports.Subject("sea", lambda: requests)]
-        return exports.export_requests(subjects, tmp_path / "r.jsonl", SMALL, None).files
+        return exports.write_batch(subjects, tmp_path / "r.jsonl", SMALL, None).files
 
     lines = [request_line(part, SMALL) for part in PARTS]
     monkeypatch.setattr(exports, limit, 2 if limit == "MOST_REQUESTS" else 2 * max(map(len, lines)))

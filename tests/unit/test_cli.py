@@ -11,7 +11,6 @@ from narrspark.api.running import changes_in, job_settings
 from narrspark.cli import checks
 from narrspark.cli.commands import align
 from narrspark.cli.main import COMMANDS, build_parser, main
-from narrspark.cli.options import settings_of
 
 
 def test_help_imports_nothing_heavy():
@@ -65,7 +64,7 @@ def test_set_beats_the_file_which_beats_the_preset(tmp_path):
     config.write_text("[paper]\nspan = 3\nband = 0.5\n[run]\nbatch_size = 7\n", "utf-8-sig")
     flags = ["--preset", "paper", "--config", str(config), "--set", "paper.span=4"]
     args = build_parser().parse_args(["align", "x", "--out=y", *flags])
-    settings, run = job_settings(PRESETS, args.preset, changes_in(**settings_of(args)))
+    settings, run = job_settings(PRESETS, args.preset, changes_in(args.config, args.settings))
     assert (settings.method, settings.paper.band, settings.paper.span) == ("paper", 0.5, 4)
     assert run.batch_size == 7
     assert settings == narrspark.align_settings("paper", config=config, settings={"paper.span": 4})

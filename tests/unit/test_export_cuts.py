@@ -9,8 +9,9 @@ import srt
 
 from narrspark.errors import NarrsparkError
 from narrspark.exports.cuts.clips import Caption, CutClip, with_handles, write_subtitles
-from narrspark.exports.recaps import export_recap
-from narrspark.media.folders import MediaFolder, Source
+from narrspark.exports.options import ExportOptions
+from narrspark.exports.recaps import as_stored, write_recaps
+from narrspark.media.folders import MediaFolder, Programme
 from narrspark.records import Recap
 from tests.exports import export, read_rows
 from tests.stories import merged
@@ -89,7 +90,7 @@ def test_an_edl_states_how_it_counts(warehouse, tmp_path, fps, mode, hour):
 )
 def test_a_caption_stays_text_in_subtitles(text, tmp_path):
     write_subtitles(
-        [CutClip(Source("a"), 0, 900, [Caption(0, 900, text, False)])], tmp_path / "a.srt"
+        [CutClip(Programme("a"), 0, 900, [Caption(0, 900, text, False)])], tmp_path / "a.srt"
     )
     (cue,) = pysubs2.load(str(tmp_path / "a.srt"))
     assert (cue.end, unicodedata.normalize("NFKC", cue.plaintext)) == (900, " ".join(text.split()))
@@ -113,12 +114,13 @@ def test_an_estimated_time_is_marked_in_every_format(warehouse, tmp_path):
 
 def test_a_recap_outside_a_warehouse_exports_alike(warehouse, tmp_path):
     export(warehouse, "recaps", tmp_path / "stored.md")
-    assert export_recap("Orchard", Recap("S01E04", PICKS), tmp_path / "own.md").picks == 3
+    recap = as_stored("Orchard", Recap("S01E04", PICKS))
+    assert write_recaps([recap], tmp_path / "own.md", ExportOptions(), None, print).count == 3
     assert (tmp_path / "own.md").read_bytes() == (tmp_path / "stored.md").read_bytes()
 
 
 def test_handles_stop_at_the_start_and_never_repeat_a_frame():
-    one, other = Source("a", "1"), Source("a", "2")
+    one, other = Programme("a", "1"), Programme("a", "2")
     clips = [
         CutClip(one, 100, 1000, []),
         CutClip(one, 1200, 2000, []),
@@ -169,7 +171,7 @@ def test_two_series_never_share_a_video(tmp_path, capsys):
 def test_an_episode_is_found_by_name(tmp_path, wanted, others):
     media = folder(tmp_path, *filter(None, [wanted]), *others)
     found = MediaFolder(media, ["low_water", "Low Water Rising"]).find(
-        Source("low_water", "S01E02"), print
+        Programme("low_water", "S01E02"), print
     )
     assert found == (wanted and media / wanted)
 
@@ -196,15 +198,15 @@ def test_a_film_is_found_by_name(tmp_path, movie_id, wanted):
         *("Drift.1984.2020.mkv", "Drift.2049.720p.mkv"),
         *("Amelies Day (2001)/movie.mkv", "Amelies Day (2001)/trailer.mkv", "toy-story.mp4"),
     )
-    assert MediaFolder(media).find(Source(movie_id), print) == (wanted and media / wanted)
+    assert MediaFolder(media).find(Programme(movie_id), print) == (wanted and media / wanted)
 
 
 @pytest.mark.parametrize(
     ("source", "names"),
     [
-        (Source("Orchard", "S01E02"), ["Orchard.S01E02.cd1.avi", "Orchard.S01E02.cd2.avi"]),
-        (Source("Orchard", "S01E02"), ["Glacier/S01E02.mkv", "Quarry/S01E02.mkv"]),
-        (Source("Drift"), ["Drift.1984.mkv", "Drift.2020.mkv"]),
+        (Programme("Orchard", "S01E02"), ["Orchard.S01E02.cd1.avi", "Orchard.S01E02.cd2.avi"]),
+        (Programme("Orchard", "S01E02"), ["Glacier/S01E02.mkv", "Quarry/S01E02.mkv"]),
+        (Programme("Drift"), ["Drift.1984.mkv", "Drift.2020.mkv"]),
     ],
 )
 def test_files_that_are_no_copies_are_both_named(tmp_path, source, names):

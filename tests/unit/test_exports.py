@@ -11,10 +11,11 @@ from markdown_it import MarkdownIt
 
 from narrspark.errors import NarrsparkError
 from narrspark.evaluation.links import Gold, read_gold
-from narrspark.exports.training import export_pairs
+from narrspark.exports.row_files import write_rows
 from narrspark.output.cells import inert
 from narrspark.warehouse.reader import open_warehouse
 from narrspark.warehouse.stories import stored_films
+from narrspark.warehouse.tables import ALIGNMENTS
 from tests.exports import export, read_rows
 from tests.stories import film, lighthouse, merged, series
 from tests.warehouses import write_warehouse
@@ -192,6 +193,9 @@ def test_the_edit_list_counts_frames_at_the_given_rate(warehouse, tmp_path, fps,
         ("pairs out.csv --min-confidence nan", 2, "from 0 to 1"),
         ("pairs out.csv --splits 80,20", 2, "three shares"),
         ("pairs out.csv --film Lighthose", 1, "did you mean 'Lighthouse'"),
+        ("pairs out.csv --splits 0,0,0", 2, "three shares"),
+        ("pairs out.csv --splits 80,-10,nan", 2, "three shares"),
+        ("recaps out.otio --fps 1/0", 2, "expected a rate"),
         ("recaps out.otio --fps 0", 2, "expected a rate"),
         ("recaps out.md --episode E7", 1, "no recap for E7"),
         ("recaps out.srt --series Silent", 1, "have no times"),
@@ -210,10 +214,10 @@ def test_a_refused_export_says_why_and_keeps_the_last(
 @pytest.mark.parametrize("name", ["out.jsonl", "out.parquet", "out.csv"])
 def test_a_failure_midway_leaves_only_the_earlier_file(warehouse, tmp_path, name):
     def one_film_then_a_full_disk():
-        yield next(stored_films(open_warehouse(warehouse)))
+        yield next(stored_films(open_warehouse(warehouse))).links
         raise OSError(28, "No space left on device")
 
     (tmp_path / name).write_text("earlier")
     with pytest.raises(NarrsparkError, match=f"cannot write .*{name}: No space"):
-        export_pairs(one_film_then_a_full_disk(), tmp_path / name)
+        write_rows(one_film_then_a_full_disk(), ALIGNMENTS.schema, tmp_path / name)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]

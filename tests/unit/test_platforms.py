@@ -14,6 +14,7 @@ from narrspark.encoders.words import word_vectors
 from narrspark.errors import InputError, NarrsparkError
 from narrspark.exports.catalog import _hadoop_path
 from narrspark.exports.cuts.files import write_cut
+from narrspark.exports.options import ExportOptions
 from narrspark.formats.episodes.notes import Notes
 from narrspark.formats.wiki_markup import without_wiki_markup
 from narrspark.sources import manifests
@@ -128,5 +129,5 @@ def test_an_edit_list_without_its_library_is_refused_before_any_file(tmp_path, m
     monkeypatch.setitem(sys.modules, "opentimelineio", None)
     paths = [tmp_path / "cut.srt", tmp_path / name]
     with pytest.raises(NarrsparkError, match="needs opentimelineio"):
-        write_cut([], paths, fps=None, media=None, handle_ms=None)
+        write_cut([], paths, ExportOptions(), None)
     assert list(tmp_path.iterdir()) == []

@@ -2,13 +2,7 @@
 
 import argparse
 
-from narrspark.cli.options import (
-    add_dry_run,
-    add_job_arguments,
-    add_replace,
-    open_warehouse,
-    settings_of,
-)
+from narrspark.cli.options import add_dry_run, add_job_arguments, add_replace, call, open_warehouse
 from narrspark.cli.runs import conclude
 
 HELP = "Link summary sentences to scenes, for a collection of films or series."
@@ -35,8 +29,7 @@ def add_inputs(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     warehouse = open_warehouse(args, job="align")
-    options = {"preset": args.preset, "collection": args.collection, **settings_of(args)}
     if args.dry_run:
-        print(warehouse.estimate("align", args.inputs, **options).summary)
+        print(call(warehouse.estimate, args, "align", args.inputs).summary)
         return 0
-    return conclude(warehouse.align(args.inputs, replace=args.replace, **options), args)
+    return conclude(call(warehouse.align, args, args.inputs), args)

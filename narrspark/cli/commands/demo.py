@@ -21,15 +21,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    warehouse = open_warehouse(args, job="align")
     from narrspark.cli.tour import print_tour
-    from narrspark.evaluation.links import read_gold
     from narrspark.locations import absolute, is_remote
-    from narrspark.report.site import write_report
     from narrspark.warehouse import reader
 
     if is_remote(args.warehouse):
         raise UsageError("the demo writes its report into the warehouse, so --out must be local")
-    warehouse = open_warehouse(args)
     session: AbstractContextManager[object] = nullcontext()
     if not warehouse.engine.is_local:
         from narrspark.spark.session import spark_session
@@ -40,10 +38,8 @@ def run(args: argparse.Namespace) -> int:
         status = conclude(warehouse.align([films, series]), args)
         if status := status or conclude(warehouse.recap(series, clips=4), args):
             return status
-        labels = {name: gold.links for name, gold in read_gold(sample / "labels").items()}
-    snapshot = reader.open_warehouse(args.warehouse)
-    print_tour(snapshot)
-    index = write_report(snapshot, Path(absolute(args.warehouse), "report"), gold=labels)
+        index = warehouse.report(Path(absolute(args.warehouse), "report"), gold=sample / "labels")
+    print_tour(reader.open_warehouse(args.warehouse))
     print(f'Next: narrspark search {args.warehouse} "two people fall in love"')
     print(f"Open the report, whose gold links are model-labelled: {index.as_uri()}")
     return 0

@@ -3,7 +3,7 @@
 import argparse
 
 from narrspark.cli.commands import align
-from narrspark.cli.options import open_warehouse, settings_of
+from narrspark.cli.options import call, open_warehouse
 from narrspark.cli.runs import conclude
 
 HELP = "Only store embeddings: all that search can use, or on GPUs ahead of `align` or `recap`."
@@ -18,5 +18,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    options = {"preset": args.preset, "collection": args.collection, **settings_of(args)}
-    return conclude(open_warehouse(args).embed(args.inputs, series=args.series, **options), args)
+    return conclude(call(open_warehouse(args).embed, args, args.inputs), args)

@@ -3,8 +3,8 @@
 import argparse
 import json
 
-from narrspark.cli.options import open_warehouse
-from narrspark.cli.runs import print_warning
+from narrspark.cli.options import call, open_warehouse
+from narrspark.cli.runs import print_notice
 from narrspark.output.cells import printable
 
 HELP = "Score a warehouse's links, or its recaps, against labels."
@@ -32,8 +32,7 @@ def add_scope(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    warehouse = open_warehouse(args, tell=print_warning)
-    scores = warehouse.evaluate(args.gold, collection=args.collection, series=args.series)
+    scores = call(open_warehouse(args, tell=print_notice).evaluate, args, args.gold)
     if args.output == "json":
         of_links = {_OVERALL: scores.overall, "films": scores.stories}
         print(json.dumps(of_links if scores.stories else scores.overall, indent=2))

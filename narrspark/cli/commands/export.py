@@ -2,9 +2,9 @@
 
 import argparse
 
-from narrspark.api.export_request import OPTIONS, SUFFIXES
-from narrspark.cli.options import add_media_arguments, assignment, open_warehouse
+from narrspark.cli.options import add_assignments, add_media_arguments, open_warehouse
 from narrspark.cli.runs import print_notice
+from narrspark.exports.kinds import KINDS_OF_OPTION, SUFFIXES
 from narrspark.records import Notice
 
 HELP = "Write training pairs, labels, recaps, videos, a model's requests or a catalog to files."
@@ -50,19 +50,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         choices=("recap", "story"),
         help="default: the story of a --film, or of an --episode that has one; else recaps",
     )
-    asking = parser.add_argument_group("requests").add_argument
-    asking(
-        "--again",
-        action="store_true",
-        help="include the requests that have an answer",
-    )
-    asking("--config", metavar="FILE.toml", help="a file with an [llm] table")
-    asking("--set", metavar="llm.KEY=VALUE", type=assignment, action="append", default=[])
+    asking = parser.add_argument_group("requests")
+    asking.add_argument("--again", action="store_true", help="include those that have an answer")
+    asking.add_argument("--config", metavar="FILE.toml", help="a file with an [llm] table")
+    add_assignments(asking, "--set", "settings", "one setting under llm.")
 
 
 def run(args: argparse.Namespace) -> int:
-    args.settings = dict(args.set) or None
-    options = {name: getattr(args, name) for name in OPTIONS}
+    options = {name: getattr(args, name) for name in KINDS_OF_OPTION}
     exported = open_warehouse(args, tell=_tell).export(args.kind, args.out, **options)
     if args.kind != "video":
         print(f"Wrote {exported.paths[0]} ({exported.summary})")

@@ -4,8 +4,8 @@ import argparse
 
 from narrspark.cli.commands.align import PRESET_NAMES
 from narrspark.cli.commands.evaluate import add_scope, print_table
-from narrspark.cli.options import add_settings, open_warehouse, settings_of
-from narrspark.cli.runs import print_warning
+from narrspark.cli.options import add_settings, call, open_warehouse
+from narrspark.cli.runs import print_notice
 
 HELP = "Fit the aligner to your labels and corrections, or recaps to recap labels."
 EXAMPLE = "narrspark fit wh --gold labels --out model.json"
@@ -36,17 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    fitted = open_warehouse(args, tell=print_warning).fit(
-        args.out,
-        gold=args.gold,
-        preset=args.preset,
-        collection=args.collection,
-        series=args.series,
-        afresh=args.afresh,
-        readings=args.readings,
-        teach=args.teach,
-        **settings_of(args),
-    )
+    fitted = call(open_warehouse(args, tell=print_notice).fit, args, args.out)
     if fitted.figures:
         print_table("labels", list(fitted.figures.items()))
     print(*fitted.remarks, sep="\n")

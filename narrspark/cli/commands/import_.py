@@ -2,7 +2,7 @@
 
 import argparse
 
-from narrspark.cli.options import add_settings, add_spark_arguments, open_warehouse, settings_of
+from narrspark.cli.options import add_settings, add_spark_arguments, call, open_warehouse
 from narrspark.cli.runs import print_some
 
 HELP = "Take in a person's corrections or edited recaps, or a language model's answers."
@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    done = open_warehouse(args).import_(args.kind, args.file, **settings_of(args))
+    done = call(open_warehouse(args).import_, args, args.kind, args.file)
     from narrspark.pipeline.asking import tokens_counted
 
     counts, problems = done.counts, done.problems

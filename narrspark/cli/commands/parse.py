@@ -5,7 +5,7 @@ import json
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
-from narrspark.cli.options import add_set
+from narrspark.cli.options import add_assignments
 from narrspark.errors import InputError, UsageError
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="what the file is (default: told from its name, its folder or its text)",
     )
     parser.add_argument("--episode", metavar="ID", help="of a series, print this episode in full")
-    add_set(parser, "`encoding` or one of the `limits`")
+    add_assignments(parser, "--set", "settings", "`encoding` or one of the `limits`")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -36,7 +36,7 @@ def run(args: argparse.Namespace) -> int:
     from narrspark.sources.series import holds_series
     from narrspark.sources.series_readout import file_readout
 
-    settings = override(ReadingSettings(), dict(args.set))
+    settings = override(ReadingSettings(), args.settings or {})
     is_folder = kind_of(args.file) == fs.FileType.Directory or holds_series(args.file)
     if args.kind if is_folder else args.episode:
         raise UsageError("--as is for a file, and --episode for a series' folder")

@@ -2,8 +2,8 @@
 
 import argparse
 
-from narrspark.cli.options import add_no_sync, open_warehouse
-from narrspark.cli.runs import print_warning
+from narrspark.cli.options import add_no_sync, call, open_warehouse
+from narrspark.cli.runs import print_notice
 
 HELP = "Write pages in which to read and review links, and to watch and edit recaps."
 EXAMPLE = "narrspark report wh --out report --gold labels"
@@ -21,9 +21,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    warehouse = open_warehouse(args, tell=print_warning)
-    index = warehouse.report(
-        args.out, gold=args.gold, series=args.series, media=args.media, no_sync=bool(args.no_sync)
-    )
-    print(index)
+    print(call(open_warehouse(args, tell=print_notice).report, args, args.out))
     return 0

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pysubs2
 
-from narrspark.media.folders import Source
+from narrspark.media.folders import Programme
 
 ESTIMATED = "time estimated"
 # SRT has no escapes, so a sign that would start a tag, an override, an ASS line break or a
@@ -44,7 +44,7 @@ class StoredLine:
 class CutClip:
     """`opens` is the episode whose recap this belongs to."""
 
-    source: Source
+    source: Programme
     start_ms: int
     end_ms: int
     captions: Sequence[Caption]

@@ -13,7 +13,7 @@ from opentimelineio.opentime import RationalTime, TimeRange
 from narrspark.errors import UsageError
 from narrspark.exports.cuts.clips import ESTIMATED
 from narrspark.exports.cuts.placing import PlacedClip
-from narrspark.media.folders import Source
+from narrspark.media.folders import Programme
 from narrspark.media.sync import Fit
 from narrspark.output.cells import printable
 
@@ -152,7 +152,7 @@ def _markers(placed: PlacedClip) -> Iterator[tuple[int, str]]:
     yield from ((frame, _SCENE_CHANGE) for frame in placed.scene_changes)
 
 
-def _reels(sources: Sequence[Source]) -> dict[Source, str]:
+def _reels(sources: Sequence[Programme]) -> dict[Programme, str]:
     """Episodes' ids, if they are short and tell the sources apart."""
     reels = {source: source.episode_id or "" for source in sources}
     if len(set(reels.values())) == len(reels) and all(map(_REEL.fullmatch, reels.values())):

@@ -1,30 +1,27 @@
 """Cuts written in the format that a file's name asks for."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from narrspark.errors import NarrsparkError, UsageError, require_library
-from narrspark.exports.cuts.clips import Cut, CutClip, write_subtitles
+from narrspark.exports.cuts.clips import CutClip, write_subtitles
 from narrspark.exports.cuts.placing import DEFAULT_FPS, PlacedClip, main_video, place
+from narrspark.exports.options import ExportOptions
 from narrspark.media.ffmpeg import require_ffmpeg
-from narrspark.media.footage import Library
-from narrspark.media.rendering import Stretch, render
-from narrspark.output.files import plain_name, replacing_folder
+from narrspark.media.footage import VideoLibrary
+from narrspark.media.rendering import Excerpt, render
 from narrspark.text.times import clock
 
-CUT_SUFFIXES = (".srt", ".otio", ".edl", ".mp4")
 _VIDEO_HANDLE_MS = 200
 
 
 def write_cut(
     clips: Sequence[CutClip],
     paths: Sequence[Path],
-    *,
-    fps: Fraction | None,
-    media: Library | None,
-    handle_ms: int | None,
+    options: ExportOptions,
+    media: VideoLibrary | None,
 ) -> Fraction:
     """Write one cut to each path, and return its frame rate.
 
@@ -45,7 +42,7 @@ def write_cut(
             raise NarrsparkError(problem)
         media.say(f"A video's times and time code were not checked: {problem}")
     main = main_video(clips, footage)
-    fps = fps or (main.fps if main else DEFAULT_FPS)
+    fps, handle_ms = options.fps or (main.fps if main else DEFAULT_FPS), options.handle_ms
     handle = _VIDEO_HANDLE_MS * is_video if handle_ms is None else handle_ms
     placed = place(clips, footage, fps, handle_ms=handle, on_shots=handle_ms != 0)
     if main and is_video:
@@ -62,34 +59,11 @@ def write_cut(
     return fps
 
 
-def export_videos(
-    cuts: Iterable[Cut], out: Path, media: Library, *, fps: Fraction | None, handle_ms: int | None
-) -> Iterator[Path | NarrsparkError]:
-    """Add an MP4 of each cut to the folder `out`, with its subtitles and its edit list.
-
-    Yield each video as it is finished, or the reason why that cut failed.
-    """
-    require_ffmpeg()
-    taken: set[str] = set()
-    for cut in cuts:
-        name = plain_name(cut.name, taken)
-        try:
-            with replacing_folder(out, kind="video", adding=True) as stage:
-                paths = [stage / f"{name}{suffix}" for suffix in (".mp4", ".srt", ".otio")]
-                write_cut(cut.clips, paths, fps=fps, media=media, handle_ms=handle_ms)
-        except UsageError:
-            raise
-        except NarrsparkError as error:
-            yield NarrsparkError(f"{name}: {error}")
-        else:
-            yield out / f"{name}.mp4"
-
-
 def _write_video(
     placed: Sequence[PlacedClip], path: Path, size: tuple[int, int], fps: Fraction
 ) -> None:
     stretches = [
-        Stretch(p.video, p.footage.sound, p.frames) for p in placed if p.footage and p.video
+        Excerpt(p.video, p.footage.sound, p.frames) for p in placed if p.footage and p.video
     ]
     with TemporaryDirectory() as scratch:
         subtitles = Path(scratch, "cut.srt")

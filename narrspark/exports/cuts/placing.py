@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from narrspark.errors import NarrsparkError
 from narrspark.exports.cuts.clips import CutClip, frame_ranges, with_handles
-from narrspark.media.folders import Source
+from narrspark.media.folders import Programme
 from narrspark.media.footage import Footage
 from narrspark.media.shots import find_shots
 from narrspark.media.videos import Video
@@ -33,9 +33,9 @@ class PlacedClip:
         return self.footage.video if self.footage else None
 
 
-def main_video(clips: Sequence[CutClip], footage: Mapping[Source, Footage]) -> Video | None:
+def main_video(clips: Sequence[CutClip], footage: Mapping[Programme, Footage]) -> Video | None:
     """The one that plays longest."""
-    playing: Counter[Source] = Counter()
+    playing: Counter[Programme] = Counter()
     for clip in clips:
         playing[clip.source] += clip.end_ms - clip.start_ms
     found = (footage[source].video for source, _ in playing.most_common() if source in footage)
@@ -44,7 +44,7 @@ def main_video(clips: Sequence[CutClip], footage: Mapping[Source, Footage]) -> V
 
 def place(
     clips: Sequence[CutClip],
-    footage: Mapping[Source, Footage],
+    footage: Mapping[Programme, Footage],
     fps: Fraction,
     *,
     handle_ms: int,

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from narrspark.exports.cuts.clips import Caption, Cut, CutClip
 from narrspark.exports.evidence import Evidence, placed_evidence
-from narrspark.media.folders import Source
+from narrspark.media.folders import Programme
 from narrspark.warehouse.series import is_timed
 from narrspark.warehouse.stories import StoredStory
 
@@ -17,7 +17,9 @@ def story_cut(story: StoredStory) -> Cut:
     """In the summary's order, under its sentences. Moments that overlap become one clip."""
     title_id, *episode_id = story.ids.values()
     source = (
-        Source(title_id, *episode_id) if episode_id else Source(title_id, None, story.head["title"])
+        Programme(title_id, *episode_id)
+        if episode_id
+        else Programme(title_id, None, story.head["title"])
     )
     clips: list[CutClip] = []
     captions = list(_moments(story))

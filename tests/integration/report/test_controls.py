@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from narrspark.evaluation.links import Gold
 from narrspark.report.story_page import film_href
 from tests.browser import NARROW, WIDE, download, press, settle, written_report
 from tests.stories import film, lighthouse, merged, orchard
@@ -84,7 +85,7 @@ def test_undo_shows_on_a_phone_and_keeps_to_the_queue_on_view(visit, tmp_path):
 def test_the_bar_shows_confidence_and_verdict_on_a_phone(visit, tmp_path):
     rows = lighthouse()
     rows["alignments"][1]["start_ms"] = 5_025_000
-    site = written_report(tmp_path, rows, gold={"Lighthouse": {(0, 0)}})
+    site = written_report(tmp_path, rows, gold={"Lighthouse": Gold(frozenset([(0, 0)]), 3, 3)})
     page = visit(site / LIGHTHOUSE, "#scene-1", NARROW)
     settle(page, "n")
     badges = page.locator("#pair .badges > *")

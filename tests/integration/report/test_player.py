@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from narrspark.cli.main import main
-from narrspark.media.footage import Library
+from narrspark.media.footage import VideoLibrary
 from narrspark.media.sync import Fit
 from narrspark.report.recap_page import recap_href
 from narrspark.report.story_page import episode_href, film_href
@@ -156,7 +156,7 @@ def test_only_sound_that_cannot_be_decoded_gets_a_notice(visit, tmp_path, media,
 def test_a_sentence_plays_its_moment_at_the_corrected_time(visit, tmp_path, media, monkeypatch):
     make_video(media / "E2.mkv", seconds=20, sound=("-c:a", "flac", "-c:v", "libvpx"))
     (media / "E2.webm").unlink()
-    monkeypatch.setattr(Library, "_fit", lambda *_: Fit(rate=1.25, offset_ms=3_000))
+    monkeypatch.setattr(VideoLibrary, "_fit", lambda *_: Fit(rate=1.25, offset_ms=3_000))
     report = reported(tmp_path, media, options=())
     page = visit(report / episode_href("Orchard", "E2"), viewport=NARROW)
     page.locator("video").evaluate(NOTE_WHAT_SHOWS)

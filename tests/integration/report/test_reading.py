@@ -5,6 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from narrspark.evaluation.links import Gold
 from narrspark.report.recap_page import recap_href
 from narrspark.report.story_page import episode_href, film_href
 from tests.browser import NARROW, WIDE, press, written_report
@@ -33,7 +34,7 @@ def site(tmp_path_factory):
             ]
         },
     )
-    gold = {"Lighthouse": {(0, 0), (2, 1), (2, 2)}}
+    gold = {"Lighthouse": Gold(frozenset([(0, 0), (2, 1), (2, 2)]), 3, 3)}
     return written_report(tmp_path_factory.mktemp("site"), rows, gold=gold)
 
 
