@@ -21,6 +21,7 @@ from benchmarks.written_beats import model_beats, model_choice, with_summary, wr
 from narrspark.evaluation.recaps import story_hits, story_recalls
 from narrspark.llm.requests import estimate_tokens
 from narrspark.recap.briefs import brief_episodes
+from narrspark.recap.learned.lines import Lines
 from narrspark.recap.methods import make_recap
 from narrspark.stages.beats import beat_requests, found_beats
 from tests.series_labels import LabelledSeries, labelled_series, scored
@@ -40,7 +41,7 @@ def fitted_as(model, cutter):
     """These stand in for the shipped ranker and cutter."""
     with ExitStack() as stack:
         stack.enter_context(patch("narrspark.recap.learned.model._shipped", lambda: model))
-        for module in ("learned.ranking", "beats.finding"):
+        for module in ("briefs", "beats.finding"):
             stack.enter_context(patch(f"narrspark.recap.{module}.shipped_cutter", lambda: cutter))
         yield
 
@@ -90,11 +91,11 @@ def report_tokens(everything):
         beats_of = partial(model_beats, series.name)
         for brief in brief_episodes(series.episodes, settings, beats_of):
             writing += (
-                r.estimate.prompt_tokens for r in beat_requests(brief.episode, settings.llm)
+                r.estimate.prompt_tokens for r in beat_requests(Lines(brief.episode), settings.llm)
             )
             beats = [
                 {"text": beat.text, "key": 100, "first": 100, "last": 100, "weight": 1}
-                for beat in beats_of(brief.episode)
+                for beat in brief.beats
             ]
             answers.append(estimate_tokens(json.dumps(beats)))
             if brief.question:

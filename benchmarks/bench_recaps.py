@@ -16,7 +16,7 @@ from narrspark.fitting.recaps import fit_shows
 from narrspark.formats.episodes.opening import without_own_recaps
 from narrspark.recap.briefs import brief_episodes
 from narrspark.recap.clips import as_picks
-from narrspark.recap.learned.appeal import shipped_appeal
+from narrspark.recap.learned.appeal import Appeal, shipped_appeal
 from narrspark.recap.learned.cuts import Cutter
 from narrspark.recap.methods import make_recap
 from narrspark.recap.paper.views import stack, texts_to_embed
@@ -52,7 +52,7 @@ def held_out(shows):
     (model, folds), appeals = fit_shows(shows), held_out_appeals(list(marked_clips(shows)))
     cut = [example for show in shows for example in examples(show, shipped_appeal())]
     weights = held_out_weights(cut, appeals)
-    return model, folds, {name: Cutter(appeals[name], weights[name]) for name in appeals}
+    return model, folds, {name: Cutter(Appeal(appeals[name]), weights[name]) for name in appeals}
 
 
 def report_default(everything):

@@ -10,7 +10,7 @@ from scipy import sparse
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import Ridge
 
-from narrspark.recap.learned.appeal import STEM, line_cues
+from narrspark.recap.learned.appeal import FIRST, LAST, STEM
 from narrspark.recap.learned.lines import Lines
 from narrspark.recap.learned.spans import CLEAN_PAUSE
 from narrspark.text.word_vectors import known_stems, stem_vectors
@@ -19,7 +19,7 @@ PENALTY = 120
 MIN_CLIPS, MIN_SHOWS = 5, 4  # Rarer cues are names and catchphrases.
 LEAST_WEIGHT = 0.01
 # How freely a cue's weight may grow, by its first letters, against that of a word anywhere.
-_FREEDOM = {"=": 3.0, "first ": 0.7, "last ": 0.7}
+_FREEDOM = {"=": 3.0, FIRST: 0.7, LAST: 0.7}
 
 
 class MarkedClip(NamedTuple):
@@ -42,6 +42,17 @@ def shape(lines: Lines, first: int, last: int, names: Container[str]) -> dict[st
         "=pause before": math.log1p(min(pauses[0], CLEAN_PAUSE)),
         "=pause after": math.log1p(min(pauses[-1], CLEAN_PAUSE)),
     }
+
+
+def line_cues(lines: Lines, row: int) -> tuple[list[str], list[str], list[str]]:
+    """The cues that get a weight: in any line of a clip, in its first, and in its last."""
+    cues = lines.cues(row)
+    plain = [cue for cue in cues if " " not in cue or cue[0] in "^#"]
+    return (
+        [*plain, *(STEM + term for term in lines.terms[row])],
+        [FIRST + cue for cue in plain],
+        [LAST + cue for cue in cues if cue[0] in "^#" or cue[-1] == "$"],
+    )
 
 
 def clip_cues(lines: Lines, first: int, last: int, names: Container[str]) -> dict[str, float]:

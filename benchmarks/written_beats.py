@@ -16,7 +16,6 @@ from functools import cache
 
 from benchmarks.gold_films import LABELS
 from narrspark.llm.settings import LlmSettings
-from narrspark.recap.learned.lines import Lines
 from narrspark.records import Sentence
 from narrspark.stages.beats import careful_beats
 
@@ -42,14 +41,14 @@ def written_rows(show, lines):
         yield {"text": text, "weight": weight, "first": first, "key": key, "last": last}
 
 
-def model_beats(show, episode):
+def model_beats(show, lines):
     """As `careful` makes them of the answer. The episode must be without its own recap."""
     beats = [
         beat | {name: beat[name] + 1 for name in ("first", "key", "last")}
-        for beat in written_rows(show, Lines(episode))
+        for beat in written_rows(show, lines)
     ]
     answer = json.dumps({"beats": beats})
-    return careful_beats(episode, LlmSettings(), lambda asked, _: {asked[0].key: answer})
+    return careful_beats(lines, LlmSettings(), lambda asked, _: {asked[0].key: answer})
 
 
 def with_summary(show, episode):

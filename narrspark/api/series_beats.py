@@ -1,6 +1,6 @@
 """The two rounds of a recap in this process: the episodes' beats, and the choice among them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
 
@@ -8,6 +8,7 @@ from narrspark.formats.episodes.opening import is_story
 from narrspark.llm.answers import AnswerStore
 from narrspark.llm.requests import ContextTooSmall, Request
 from narrspark.recap.blocks import as_briefed
+from narrspark.recap.learned.lines import Lines
 from narrspark.recap.paper.reconstruction import Matrix
 from narrspark.recap.settings import RecapSettings
 from narrspark.records import Beat, Episode, Recap
@@ -16,7 +17,7 @@ from narrspark.stages.recap import Briefed, recap
 
 
 class SeriesBeats:
-    """A series' beats, each episode's found once, and the recaps that are chosen from them.
+    """A series' beats, and the recaps that are chosen from them.
 
     Under `careful` the language model writes those of the episodes that are `asked` about. Where
     it fails, the default's beats or choice stand, with a warning.
@@ -34,12 +35,11 @@ class SeriesBeats:
         self._beats: dict[int, list[Beat]] = {}
         self._failures: dict[int, str] = {}
         if settings.careful:
-            self._write([e for e in as_briefed(episodes) if is_story(e) and asked(e.episode_id)])
+            told = filter(is_story, as_briefed(episodes))
+            self._write({e.position: Lines(e) for e in told if asked(e.episode_id)})
 
-    def of(self, episode: Episode) -> list[Beat]:
-        if episode.position not in self._beats:
-            self._beats[episode.position] = found_beats(episode)
-        return self._beats[episode.position]
+    def of(self, lines: Lines) -> list[Beat]:
+        return self._beats.get(lines.episode.position) or found_beats(lines)
 
     def recaps(self, episodes: Sequence[Briefed], w: Matrix | None = None) -> list[Recap]:
         questions = [episode.brief.question for episode in episodes]
@@ -54,21 +54,19 @@ class SeriesBeats:
             recaps.append(replace(picked, warnings=(*picked.warnings, *warnings)))
         return recaps
 
-    def _write(self, episodes: Sequence[Episode]) -> None:
+    def _write(self, episodes: Mapping[int, Lines]) -> None:
         llm, requests = self._settings.llm, {}
-        for episode in episodes:
+        for position, lines in episodes.items():
             try:
-                requests[episode.position] = beat_requests(episode, llm)
+                requests[position] = beat_requests(lines, llm)
             except ContextTooSmall as error:
-                self._failures[episode.position] = str(error)
+                self._failures[position] = str(error)
         answers, failures = self._ask(list(chain.from_iterable(requests.values())))
-        for episode in (episode for episode in episodes if episode.position in requests):
-            if written := careful_beats(episode, llm, lambda *_: answers):
-                self._beats[episode.position] = written
-            subject = f"for the beats of {episode.episode_id}"
-            for request in requests[episode.position]:
-                if cause := failures.get(request.key):
-                    self._failures[episode.position] = f"{cause} ({subject})"
+        for position, own in requests.items():
+            lines = episodes[position]
+            self._beats[position] = careful_beats(lines, llm, lambda *_: answers) or []
+            for cause in filter(None, (failures.get(request.key) for request in own)):
+                self._failures[position] = f"{cause} (for the beats of {lines.episode.episode_id})"
 
     def _ask(self, requests: Sequence[Request]) -> tuple[dict[str, str], dict[str, str]]:
         """The answers, and the causes of failures, by key."""

@@ -11,7 +11,7 @@ from narrspark.formats.episodes.opening import is_story, without_own_recaps
 from narrspark.recap.clips import Clip
 from narrspark.recap.learned.history import History, Passages
 from narrspark.recap.learned.lines import Array, Lines
-from narrspark.recap.wording import line_key, standing_alone
+from narrspark.recap.wording import line_key
 from narrspark.records import Episode
 
 # The shares of the unquoted lines and passages that are sampled.
@@ -61,7 +61,7 @@ class Show:
             quoted[quote.episode].update(self.quoted_rows(quote))
         return quoted
 
-    def labelled_lines(self) -> Iterator[tuple[str, list[str], bool]]:
+    def labelled_lines(self) -> Iterator[tuple[str, Sequence[str], bool]]:
         """A sample of the quoted episodes' lines: episode, cues, and whether it is quoted."""
         quoted = self.telling_rows()
         random = np.random.default_rng(0)
@@ -79,7 +79,7 @@ class Show:
                 found[episode_id] = passages
             if episode_id == wanted[-1]:
                 break
-            history.add(lines, standing_alone(lines.moments))
+            history.add(lines, lines.stands_alone)
         return found
 
     def example(self, episode_id: str, passages: Passages) -> Example:

@@ -24,7 +24,7 @@ OLDER_FREEDOM = 0.6
 class WordFitter:
     """Logistic regression from the cues in a line to whether any recap quotes it."""
 
-    def __init__(self, cues: Iterable[list[str]], quoted: Array, show: Array) -> None:
+    def __init__(self, cues: Iterable[Sequence[str]], quoted: Array, show: Array) -> None:
         least = MIN_CUE_USES if len(quoted) > 100 * MIN_CUE_USES else 1
         counter = CountVectorizer(analyzer=list, min_df=least, dtype=np.float64)
         table = counter.fit_transform(cues)

@@ -1,9 +1,9 @@
-"""The recap job's tasks. Briefs, vectors and W pass between them as files in the staging folder."""
+"""The recap job's tasks. What one leaves for the next is a file in the staging folder."""
 
 import io
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import lru_cache, partial
 
 import numpy as np
 from pydantic import TypeAdapter
@@ -18,12 +18,11 @@ from narrspark.locations import read_file, write_file
 from narrspark.pipeline import vectors
 from narrspark.pipeline.aligning.story_notices import note_answer
 from narrspark.pipeline.asking import ANSWERED, Answers
-from narrspark.pipeline.beat_tasks import BeatTasks, BlockWork
+from narrspark.pipeline.beat_tasks import BeatFiles, BlockBeats, BlockWork, EarlierBeats, Found
 from narrspark.pipeline.keys import work_key
 from narrspark.pipeline.outcome import Outcome
 from narrspark.pipeline.series import EpisodeText
-from narrspark.recap.beats.storylines import Storylines
-from narrspark.recap.briefs import Brief, brief_block
+from narrspark.recap.briefs import Brief, brief_block, with_earlier_beats
 from narrspark.recap.paper.reconstruction import Matrix, RidgeSums
 from narrspark.recap.paper.views import texts_to_embed
 from narrspark.recap.settings import RecapSettings
@@ -35,9 +34,9 @@ from narrspark.stages.read import read_episode
 from narrspark.stages.recap import Briefed, code_episodes, recap, recap_rows
 from narrspark.warehouse.data_files import RowWriter, StoredRows
 from narrspark.warehouse.rows import Row, Rows, episode_text_rows
-from narrspark.warehouse.tables import EMBEDDINGS, EPISODES, series_owner
+from narrspark.warehouse.tables import BEATS, EMBEDDINGS, EPISODES, series_owner
 
-_BRIEF = TypeAdapter(Brief)
+_BRIEF, _BEAT_FILES = TypeAdapter(Brief), TypeAdapter(BeatFiles)
 
 
 @dataclass(frozen=True)
@@ -85,29 +84,29 @@ class _Embedded:
 class Workshop:
     staging: str
     settings: RecapSettings
+    embed_only: bool
 
-    def brief(self, beats: BeatTasks, part: Sequence[BlockWork], _: Device) -> Outcome:
-        """One pass through each block, after which every episode can be solved alone."""
+    def brief(self, answers: Answers, part: Sequence[BlockWork], _: Device) -> Found:
+        """One pass through each block, which finds its episodes' beats and stages their briefs."""
 
         def stage(block: BlockWork) -> None:
-            is_learned = self.settings.method == "learned"
-            by_id, storylines = beats.beats_by_episode(block) if is_learned else {}, Storylines()
-            for position, episode_id in enumerate(block.earlier_ids):
-                storylines.add(episode_id, position, by_id.get(episode_id, ()))
-            for brief in brief_block(
-                block.episodes(),
-                block.wanted,
-                self.settings,
-                storylines,
-                lambda episode: by_id.get(episode.episode_id, ()),
-            ):
+            beats = BlockBeats(block, self.settings, answers, found, out)
+            for brief in brief_block(block.episodes(), block.wanted, self.settings, beats.of):
                 file = self._file(block.series_id, f"{brief.episode.position}.brief")
-                write_file(file, _BRIEF.dump_json(brief))
+                write_file(file, _BRIEF.dump_json(brief, exclude_defaults=True))
+                if not (brief.beats or self.embed_only):
+                    name = f"{block.series_id}/{brief.episode.episode_id}"
+                    found.outcome.put(name, {BEATS.name: []})
 
-        failed = Outcome()
-        for block in part:
-            failed.attempt(partial(stage, block), block.series_id, block.path)
-        return failed
+        found = Found()
+        with RowWriter(self.staging) as out:
+            for block in part:
+                found.outcome.attempt(partial(stage, block), block.series_id, block.path)
+        found.outcome.files = out.files
+        return found
+
+    def put_beat_files(self, files: BeatFiles) -> None:
+        write_file(self._file(files.series_id, "beats"), _BEAT_FILES.dump_json(files))
 
     def read_texts(self, encoder_key: str, item: ToEmbed) -> Iterator[Embeddable[_Embedded]]:
         source, settings = item.source, self.settings
@@ -137,19 +136,21 @@ class Workshop:
 
     def code(self, part: Sequence[EpisodeSource], _: Device) -> dict[str, RidgeSums]:
         matrices = {i: self._array(i, "w") for i in {source.series_id for source in part}}
-        return code_episodes(map(self._briefed, part), matrices, self.settings)
+        episodes = (self._with_vectors(self._brief(source), source) for source in part)
+        return code_episodes(episodes, matrices, self.settings)
 
-    def requests(self, source: EpisodeSource) -> list[Request]:
-        return _requests(self._brief(source))
+    def requests(self, sources: Sequence[EpisodeSource]) -> list[Request]:
+        briefs = map(self._whole_briefs(), sources)
+        return [request for brief in briefs for request in _requests(brief)]
 
     def solve(self, answers: Answers, part: Sequence[Due], _: Device) -> Outcome:
-        outcome = Outcome()
-        matrix = cache(partial(self._array, name="w"))
+        outcome, brief_of = Outcome(), self._whole_briefs()
+        matrix = lru_cache(maxsize=1)(partial(self._array, name="w"))
         with RowWriter(self.staging) as out:
             for due in part:
                 series_id = due.text.source.series_id
                 w = matrix(series_id) if self.settings.reconstructs else None
-                solve = partial(self._rows, due, w, answers)
+                solve = partial(self._rows, due, brief_of, w, answers)
                 if rows := outcome.attempt(solve, series_id, due.text.path):
                     outcome.put(due.text.name, rows, out)
                     outcome.counts["done"] += 1
@@ -159,10 +160,15 @@ class Workshop:
         outcome.files = out.files
         return outcome
 
-    def _rows(self, due: Due, w: Matrix | None, answers: Answers) -> Rows:
+    def _rows(
+        self,
+        due: Due,
+        brief_of: Callable[[EpisodeSource], Brief],
+        w: Matrix | None,
+        answers: Answers,
+    ) -> Rows:
         source, settings = due.text.source, self.settings
-        briefed = self._briefed(source)
-        brief, answer, status = briefed.brief, None, due.head["llm_status"]
+        brief, answer, status = brief_of(source), None, due.head["llm_status"]
         if settings.careful:
             _, found, status = answers.to(partial(_requests, brief), settings.llm)
             answer = next(iter(found.values()), None)
@@ -175,19 +181,33 @@ class Workshop:
         head = due.head | {"llm_status": status, "settings": settings.model_dump_json()}
         if settings.careful and status not in (None, ANSWERED) and not due.keeps_key:
             head["work_key"] = None  # so that the next run tries again
-        rows = recap_rows(head, recap(briefed, settings, w, answer=answer))
+        rows = recap_rows(
+            head, recap(self._with_vectors(brief, source), settings, w, answer=answer)
+        )
         if due.stores_text:
             episode = due.text.load()
             rows |= episode_text_rows(source.series_id, episode, as_film(episode).scenes)
         return rows
 
-    def _briefed(self, source: EpisodeSource) -> Briefed:
+    def _whole_briefs(self) -> Callable[[EpisodeSource], Brief]:
+        """Gives episodes' briefs with the earlier beats. A series' must be asked for in order."""
+
+        @lru_cache(maxsize=1)
+        def earlier(series_id: str) -> EarlierBeats:
+            return EarlierBeats(_BEAT_FILES.validate_json(self._read(series_id, "beats")))
+
+        def brief_of(source: EpisodeSource) -> Brief:
+            storylines = earlier(source.series_id).before(source.position)
+            return with_earlier_beats(self._brief(source), storylines, self.settings)
+
+        return brief_of if self.settings.method == "learned" else self._brief
+
+    def _with_vectors(self, brief: Brief, source: EpisodeSource) -> Briefed:
         def vectors_of(episode: Episode | None) -> Vectors | None:
             if not (episode and self.settings.embeds):
                 return None
             return self._array(source.series_id, f"{episode.position}.vectors")
 
-        brief = self._brief(source)
         return Briefed(
             brief, vectors_of(brief.episode), vectors_of(brief.previous), source.series_id
         )

@@ -1,15 +1,15 @@
 """The plan that recaps series, or only embeds them for TREM."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import accumulate, groupby
-from typing import TypeVar
 
 from narrspark.pipeline import recap_tasks as tasks
 from narrspark.pipeline.aligning.story_notices import unused_answers
 from narrspark.pipeline.asking import Answers, ask_ahead
-from narrspark.pipeline.beat_tasks import BeatTasks, BlockWork, Unwritten
+from narrspark.pipeline.beat_tasks import BeatFiles, BlockWork, Unwritten
 from narrspark.pipeline.job import Job, label_of
 from narrspark.pipeline.keys import ALIGN, READ_EPISODE, RECAP, encoder_key, method_key, work_key
 from narrspark.pipeline.outcome import Outcome
@@ -25,6 +25,7 @@ from narrspark.recap.settings import RecapSettings
 from narrspark.records import Rejection
 from narrspark.stages.embed import Flow, pack
 from narrspark.stages.recap import ALL_EMPTY
+from narrspark.warehouse.data_files import StoredRows
 from narrspark.warehouse.rows import Row
 from narrspark.warehouse.stories import among
 from narrspark.warehouse.tables import (
@@ -36,8 +37,6 @@ from narrspark.warehouse.tables import (
     SERIES_TABLES,
     series_owner,
 )
-
-_OfSeries = TypeVar("_OfSeries", tasks.Series, BlockWork)
 
 
 class RecapPlan(SeriesPlan):
@@ -75,7 +74,8 @@ class RecapPlan(SeriesPlan):
 
     def recap(self, changed: Sequence[tasks.Series], outcome: Outcome, label: str) -> Outcome:
         """Adds the beats and recaps of the episodes that are due to `outcome`."""
-        job, workshop = self._job, tasks.Workshop(self._job.writer.staging, self._settings)
+        job = self._job
+        workshop = tasks.Workshop(job.writer.staging, self._settings, self._embed_only)
         changed = self._brief(workshop, changed, outcome, label)
         if self._settings.embeds and changed:
             outcome.absorb(self._embed(workshop, changed, label))
@@ -89,7 +89,9 @@ class RecapPlan(SeriesPlan):
         due = [episode for series in changed for episode in series.due]
         answers = Answers(job.writer.location)
         if self._settings.careful:
-            questions = [partial(workshop.requests, e.text.source) for e in due if not e.waits]
+            ready = (episode.text.source for episode in due if not episode.waits)
+            blocks = groupby(ready, lambda source: (source.series_id, block_of(source.position)))
+            questions = [partial(workshop.requests, list(sources)) for _, sources in blocks]
             answers = ask_ahead(job, questions, self._settings.llm)
         solve = partial(workshop.solve, answers)
         sizes = [episode.text.outline.size for episode in due]
@@ -102,37 +104,47 @@ class RecapPlan(SeriesPlan):
         outcome: Outcome,
         label: str,
     ) -> list[tasks.Series]:
-        """Finds the beats and stages the briefs. Gives the series that neither step rejected."""
-        job, settings, steps = self._job, self._settings, Outcome()
-        beats, unwritten = BeatTasks(job.writer.staging, settings), dict[str, Unwritten]()
+        """Finds the beats and stages the briefs. Gives the series that this did not reject."""
+        job, settings = self._job, self._settings
         blocks = [block for series in changed for block in self._blocks(series)]
+        answers = Answers(job.writer.location)
+        if settings.careful:
+            questions = [partial(block.beat_requests, settings.llm) for block in blocks]
+            answers = ask_ahead(job, questions, settings.llm)
+        sizes = [block.size for block in blocks]
+        parts = job.map(partial(workshop.brief, answers), blocks, f"brief {label}", sizes)
+        briefed = Outcome().absorb(part.outcome for part in parts)
+        outcome.absorb([briefed])
         if settings.method == "learned":
-            answers = Answers(job.writer.location)
-            if settings.careful:
-                answers = ask_ahead(job, [partial(beats.requests, b) for b in blocks], settings.llm)
-            find, sizes = partial(beats.find, answers), [block.size for block in blocks]
-            for found in job.map(find, blocks, f"beats {label}", sizes):
-                steps.absorb([found.outcome])
-                unwritten |= found.unwritten
-        elif not self._embed_only:
-            for due in (due for series in changed for due in series.due):
-                steps.put(due.text.name, {BEATS.name: []})
-        blocks = _unrejected(blocks, steps)
-        brief, sizes = partial(workshop.brief, beats), [block.size for block in blocks]
-        outcome.absorb([steps.absorb(job.map(brief, blocks, f"brief {label}", sizes))])
-        return [_lacking(series, unwritten) for series in _unrejected(changed, steps)]
+            for files in self._beat_files(changed, briefed):
+                workshop.put_beat_files(files)
+        unwritten = {name: why for part in parts for name, why in part.unwritten.items()}
+        rejected = {rejection.title_id for rejection in briefed.rejections}
+        return [_lacking(s, unwritten) for s in changed if s.series_id not in rejected]
 
     def _blocks(self, series: tasks.Series) -> Iterator[BlockWork]:
         """Those with an episode that is due. TREM embeds every episode, so it briefs them all."""
         texts = series.episodes if self._settings.embeds else [due.text for due in series.due]
-        ids, starts = [text.source.episode_id for text in series.episodes], []
-        stored = self._job.writer.stored(BEATS.name, [text.name for text in series.episodes])
         for block, positions in groupby((text.source.position for text in texts), block_of):
-            start, wanted = block.read.start, frozenset(positions)
-            starts.append(start)
-            read = series.episodes[start : max(wanted) + 1]
-            yield BlockWork(
-                series.series_id, series.path, read, wanted, ids[:start], tuple(starts), stored
+            wanted = frozenset(positions)
+            read = series.episodes[block.read.start : max(wanted) + 1]
+            stored = self._job.writer.stored(BEATS.name, [text.name for text in read])
+            yield BlockWork(series.series_id, series.path, read, wanted, stored)
+
+    def _beat_files(self, changed: Sequence[tasks.Series], briefed: Outcome) -> Iterator[BeatFiles]:
+        writer, staged = self._job.writer, defaultdict[str, list[str]](list)
+        for file in briefed.files:
+            for series_id in {name.rpartition("/")[0] for name in file.rows_by_key}:
+                staged[series_id] += file.stored.names
+        for series in changed:
+            ids = {text.name: text.source.episode_id for text in series.episodes}
+            renewed = ids.keys() & briefed.replaced[BEATS.name]
+            yield BeatFiles(
+                series.series_id,
+                list(ids.values()),
+                frozenset(ids[name] for name in renewed),
+                StoredRows(BEATS.name, writer.staging, tuple(staged[series.series_id])),
+                writer.stored(BEATS.name, ids),
             )
 
     def _due(
@@ -202,11 +214,6 @@ class RecapPlan(SeriesPlan):
                 series_id, learned[series_id].matrix if series_id in learned else None
             )
         return learned
-
-
-def _unrejected(items: Sequence[_OfSeries], outcome: Outcome) -> list[_OfSeries]:
-    rejected = {rejection.title_id for rejection in outcome.rejections}
-    return [item for item in items if item.series_id not in rejected]
 
 
 def _lacking(series: tasks.Series, unwritten: Mapping[str, Unwritten]) -> tasks.Series:

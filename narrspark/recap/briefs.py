@@ -1,26 +1,32 @@
-"""One pass through a series, after which every recap can be made on its own.
+"""The brief of each episode of a series, from which its recap can be made on its own.
 
-A brief depends on its episode and the earlier ones only, and the pass takes linear time.
+A brief depends on its episode and the earlier ones only. It is made in two steps. `brief_block`
+does all the reading, and needs nothing from other blocks. `with_earlier_beats` reads no episode.
 """
 
 import math
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 from narrspark.formats.episodes.opening import is_story, without_own_recaps
 from narrspark.llm.requests import ContextTooSmall
 from narrspark.recap.beats.choosing import Question, recap_question
 from narrspark.recap.beats.storylines import Storylines
-from narrspark.recap.blocks import in_blocks
+from narrspark.recap.beats.weighing import beat_clips
+from narrspark.recap.blocks import block_of, in_blocks
+from narrspark.recap.characters import lines_about
 from narrspark.recap.clips import Clip
-from narrspark.recap.learned.ranking import Ranker
+from narrspark.recap.learned import ranking
+from narrspark.recap.learned.cuts import shipped_cutter
+from narrspark.recap.learned.history import History, Passages
+from narrspark.recap.learned.lines import Lines
+from narrspark.recap.learned.model import RecapModel, read_model
 from narrspark.recap.settings import RecapSettings
 from narrspark.recap.wording import terms
 from narrspark.records import Beat, Episode
 
-BeatsOf = Callable[[Episode], Sequence[Beat]]
+BeatsOf = Callable[[Lines], Sequence[Beat]]
 """Gives the beats of an episode that no longer holds its own recap."""
 
 
@@ -29,14 +35,17 @@ class Brief:
     """All that the recap of `episode` draws on. Neither episode holds its own recap any more.
 
     `previous` is the latest earlier episode that is not empty. `rarity` is the inverse document
-    frequency, from 0 to 1, of each term in the two. The method `learned` fills `shortlist`.
+    frequency, from 0 to 1, of each term in the two. The method `learned` fills `shortlist` and the
+    episode's own `beats`, and does without the text of `previous`.
     Under `careful` there is a `question`, or else `unasked` says why none could be written.
     """
 
     episode: Episode
     previous: Episode | None
     rarity: dict[str, float]
+    beats: tuple[Beat, ...] = ()
     shortlist: tuple[Clip, ...] = ()
+    chances: ranking.Chances | None = None
     question: Question | None = None
     unasked: str | None = None
 
@@ -69,52 +78,66 @@ def brief_episodes(
     """
     storylines = Storylines(character)
     for block, read in in_blocks(episodes):
-        wanted = [position for position in block.own if only in (None, position)]
-        yield from brief_block(read, wanted, settings, storylines, beats_of)
+        for brief in brief_block(read, block.own, settings, beats_of, character):
+            episode = brief.episode
+            if only in (None, episode.position):
+                yield with_earlier_beats(brief, storylines, settings)
+            storylines.add(episode.episode_id, episode.position, brief.beats)
 
 
 def brief_block(
     episodes: Iterable[Episode],
     wanted: Container[int],
     settings: RecapSettings,
-    storylines: Storylines,
     beats_of: BeatsOf,
+    character: str | None = None,
 ) -> Iterator[Brief]:
-    """The briefs at the `wanted` positions, among the episodes that one block reads.
-
-    `storylines` must hold the beats of all episodes before the block, and takes in the others.
-    """
-    ranker = Ranker(settings, storylines) if settings.method == "learned" else None
+    """The briefs at the `wanted` positions, from the episodes that one block reads."""
+    model = read_model(settings.model)
+    history = History(model.words)
     frequency: Counter[str] = Counter()
     seen = 0
     previous: Episode | None = None
     recent: set[str] = set()
     for episode in without_own_recaps(episodes):
-        own = _vocabulary(episode)
-        is_new = ranker and is_story(episode) and not storylines.has(episode.position)
-        beats = beats_of(episode) if is_new else ()
+        own = set(terms(*(moment.text for moment in episode.moments), *episode.synopsis))
+        lines = Lines(episode) if settings.method == "learned" and is_story(episode) else None
         if episode.position in wanted:
-            ahead, coming = (own, beats) if settings.lookahead else (set(), ())
+            ahead = own if settings.lookahead else set()
             rarity = {
                 term: _rarity(frequency[term] + (term in ahead), seen + bool(ahead))
                 for term in recent | ahead
             }
-            shortlist = ranker.shortlist_for(episode, coming) if ranker else ()
-            brief = Brief(episode, previous, rarity, shortlist)
-            if settings.careful and storylines.told:
-                brief = brief.asking(partial(recap_question, storylines, coming, settings.llm))
-            yield brief
+            brief = Brief(episode, previous, rarity, tuple(beats_of(lines)) if lines else ())
+            passages = history.passages(episode.episode_id, lines if settings.lookahead else None)
+            yield _with_shortlist(brief, passages, model, settings) if passages else brief
+        if lines:
+            allowed = lines_about(character, lines.moments) if character else lines.stands_alone
+            history.add(lines, allowed)
         if is_story(episode):
-            if ranker:
-                ranker.add(episode)
-            storylines.add(episode.episode_id, episode.position, beats)
             frequency.update(own)
-            seen, previous, recent = seen + 1, episode, own
+            previous = replace(episode, moments=(), summary=()) if lines else episode
+            seen, recent = seen + 1, own
 
 
-def _vocabulary(episode: Episode) -> set[str]:
-    texts = (*(moment.text for moment in episode.moments), " ".join(episode.synopsis))
-    return {term for text in texts for term in terms(text)}
+def with_earlier_beats(brief: Brief, storylines: Storylines, settings: RecapSettings) -> Brief:
+    """The whole brief. `storylines` must hold the beats of all episodes before its own."""
+    coming = brief.beats if settings.lookahead else ()
+    if brief.chances:
+        first_read = block_of(brief.episode.position).read.start
+        clips = beat_clips(storylines, coming, brief.chances, settings, first_read=first_read)
+        brief = replace(brief, shortlist=(*brief.shortlist, *clips), chances=None)
+    if settings.careful and storylines.told:
+        return brief.asking(lambda: recap_question(storylines, coming, settings.llm))
+    return brief
+
+
+def _with_shortlist(
+    brief: Brief, passages: Passages, model: RecapModel, settings: RecapSettings
+) -> Brief:
+    chance = ranking.passage_chances(passages, model, settings)
+    clips = ranking.shortlist(passages, chance, shipped_cutter(), settings)
+    return replace(brief, shortlist=clips, chances=ranking.placed(passages, chance))
 
 
 def _rarity(episodes_with_term: int, episodes: int) -> float:

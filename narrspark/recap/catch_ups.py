@@ -20,9 +20,9 @@ from narrspark.recap.characters import lines_about
 from narrspark.recap.clips import Clip
 from narrspark.recap.focus import Focus
 from narrspark.recap.learned.cuts import shipped_cutter
-from narrspark.recap.learned.lines import Lines, terms_in
+from narrspark.recap.learned.lines import Lines
 from narrspark.recap.settings import RecapSettings
-from narrspark.recap.wording import line_key
+from narrspark.recap.wording import line_key, terms_in
 from narrspark.records import Episode, Moment
 
 MAX_CLIPS = 800
@@ -49,14 +49,15 @@ def catch_up_brief(
     label: str,
     beats_of: BeatsOf,
 ) -> Brief:
-    """Nothing after `episodes` is looked at. `beats_of` may be asked twice about an episode."""
+    """Nothing after `episodes` is looked at."""
     after = Episode(episodes[-1].episode_id, len(episodes), True, ())
     looking = settings.model_copy(update={"lookahead": True, "careful": False})
     worths: dict[tuple[int, tuple[Moment, ...]], Clip] = {}
-    told: list[Episode] = []
+    told, storylines = list[Episode](), Storylines(focus.character)
     for brief in brief_episodes([*episodes, after], looking, beats_of, character=focus.character):
         if is_story(brief.episode) and focus.holds(brief.episode.episode_id):
             told.append(brief.episode)
+            storylines.add(brief.episode.episode_id, brief.episode.position, brief.beats)
         weight = LAST_RECAP_WEIGHT if brief.episode.position == after.position else 1
         for clip in brief.shortlist:
             if focus.holds(clip.episode_id):
@@ -70,10 +71,7 @@ def catch_up_brief(
     shortlist = [replace(c, worth=c.worth * (SENTENCE_FACTOR if c.beat else 1)) for c in shortlist]
     ending = Episode(label, brief.previous.position + 1 if brief.previous else 0, True, ())
     brief = replace(brief, episode=ending, shortlist=tuple(shortlist))
-    storylines = Storylines(focus.character)
-    for episode in told if settings.careful else ():
-        storylines.add(episode.episode_id, episode.position, beats_of(episode))
-    if not storylines.told:
+    if not (settings.careful and storylines.told):
         return brief
     return brief.asking(lambda: catch_up_question(storylines, settings.llm))
 

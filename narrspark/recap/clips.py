@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from narrspark.recap.wording import is_scrap
 from narrspark.records import Moment, Pick
 
 
@@ -28,6 +29,10 @@ class Clip:
     @property
     def text(self) -> str:
         return " ".join(moment.attributed for moment in self.moments)
+
+    @property
+    def is_scraps(self) -> bool:
+        return all(is_scrap(moment.text) for moment in self.moments)
 
 
 def in_story_order(clips: Sequence[Clip]) -> list[Clip]:

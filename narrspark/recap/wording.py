@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from narrspark.records import Moment
-from narrspark.text.tokens import stem, stems, words
+from narrspark.text.tokens import STOP_WORDS, stem, words
 
 # Words that any conversation is full of. A young series has not yet shown them to be common.
 _CHATTER = """
@@ -59,10 +59,22 @@ _FLAWS = (
 )
 
 
-@lru_cache(maxsize=1 << 13)
-def terms(text: str) -> tuple[str, ...]:
-    """The distinct stems that could name a thread of the story, in order."""
-    return tuple(t for t in dict.fromkeys(stems(text)) if t not in CHATTER and len(t) > 1)
+def terms_in(key: str) -> list[str]:
+    """The stems that could name a thread of the story, as often as a `line_key` has them."""
+    return list(filter(None, map(_term, key.split())))
+
+
+@lru_cache(maxsize=1 << 16)
+def _term(word: str) -> str | None:
+    term = stem(word)
+    is_letter = len(term) < 2 and term.isascii()
+    return None if word in STOP_WORDS or term in CHATTER or is_letter else term
+
+
+def terms(*texts: str) -> list[str]:
+    """The distinct terms of more than one character, in order."""
+    found = terms_in(" ".join(map(line_key, texts)))
+    return [term for term in dict.fromkeys(found) if len(term) > 1]
 
 
 @lru_cache(maxsize=1 << 13)

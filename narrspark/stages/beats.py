@@ -27,24 +27,23 @@ StoredAnswers = Callable[[Sequence[Request], LlmSettings], Mapping[str, str]]
 """Those of the requests' answers that are at hand, by key."""
 
 
-def found_beats(episode: Episode) -> list[Beat]:
+def found_beats(lines: Lines) -> list[Beat]:
     """Without a language model: the summary's sentences, or else the best passages."""
-    lines = Lines(episode)
-    if not episode.summary:
+    if not lines.episode.summary:
         return passage_beats(lines)
-    links = decide(score_film(as_film(episode), _ALIGNER), _ALIGNER).links
+    links = decide(score_film(as_film(lines.episode), _ALIGNER), _ALIGNER).links
     return summary_beats(lines, links) or passage_beats(lines)
 
 
-def beat_requests(episode: Episode, llm: LlmSettings) -> list[Request]:
+def beat_requests(lines: Lines, llm: LlmSettings) -> list[Request]:
     """Raises ContextTooSmall."""
-    return [part.request for part in writing_parts(Lines(episode), llm)]
+    return [part.request for part in writing_parts(lines, llm)]
 
 
-def careful_beats(episode: Episode, llm: LlmSettings, answers: StoredAnswers) -> list[Beat] | None:
+def careful_beats(lines: Lines, llm: LlmSettings, answers: StoredAnswers) -> list[Beat] | None:
     """None unless every part of the episode has its answer."""
     with suppress(ContextTooSmall):
-        parts = writing_parts(lines := Lines(episode), llm)
+        parts = writing_parts(lines, llm)
         found = answers([part.request for part in parts], llm)
         if all(part.request.key in found for part in parts):
             return written_beats(lines, parts, found)
@@ -75,11 +74,12 @@ def series_askings(
     """
     llm, storylines, is_complete = settings.llm, Storylines(), True
     for episode in as_briefed(episodes):
-        beats = careful_beats(episode, llm, answers) if is_story(episode) and is_complete else ()
+        lines = Lines(episode) if is_story(episode) else None
+        beats = careful_beats(lines, llm, answers) if lines and is_complete else ()
         is_known = beats is not None or not settings.lookahead
         requests = []
         try:
-            requests += beat_requests(episode, llm) if is_story(episode) else []
+            requests += beat_requests(lines, llm) if lines else []
             if is_complete and is_known and storylines.told:
                 coming = (beats or ()) if settings.lookahead else ()
                 requests.append(recap_question(storylines, coming, llm).request)

@@ -257,7 +257,7 @@ def test_run_partitions_holds_for_every_stage(cli, warehouse, monkeypatch, parti
 
     monkeypatch.setattr(InProcess, "map", counted_map)
     cli("recap", SAMPLE_SERIES, "--out", warehouse, "--set", f"run.partitions={partitions}")
-    assert sizes == dict.fromkeys(("check", "read", "recap"), partitions) | {"beats": 1, "brief": 1}
+    assert sizes == dict.fromkeys(("check", "read", "recap"), partitions) | {"brief": 1}
 
 
 def test_an_early_episode_added_late_redoes_only_recaps(recap, warehouse, tmp_path):

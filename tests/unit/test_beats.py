@@ -40,10 +40,10 @@ def test_a_summarys_sentence_becomes_the_clip_that_says_it():
     ]
     episode = episode_of(0, *scenes[0], *scenes[1])
     told = ("Otto admits that he forged the miller's will.", "The dam's sluice gate cracks.")
-    beats = found_beats(replace(episode, summary=tuple(Sentence(1, text) for text in told)))
+    beats = found_beats(Lines(replace(episode, summary=tuple(Sentence(1, text) for text in told))))
     assert [(beat.text, beat.source) for beat in beats] == [(text, "summary") for text in told]
     assert ["forged" in beats[0].quotation, "sluice" in beats[1].quotation] == [True, True]
-    passages = found_beats(episode)
+    passages = found_beats(Lines(episode))
     assert {(beat.text, beat.source) for beat in passages} == {(None, "default")}
     lines = [moment.line for beat in passages for moment in beat.moments]
     assert lines == sorted(set(lines))

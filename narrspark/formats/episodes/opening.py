@@ -88,7 +88,8 @@ class SpokenSoFar:
         reach = max(round(SAME_PLACE * len(spoken)), 1)
         own: dict[int, tuple[Place, ...]] = {}
         for row, text in enumerate(spoken):
-            own.update(dict.fromkeys(_shingles(text), (Place(episode.position, row, reach),)))
+            if shingles := _shingles(text):
+                own.update(dict.fromkeys(shingles, (Place(episode.position, row, reach),)))
         for shingle in own.keys() & self._places.keys():
             own[shingle] = (*self._places[shingle][:MAX_QUOTED_USES], *own[shingle])
         self._places |= own
@@ -109,8 +110,8 @@ class SpokenSoFar:
 
 
 def _shingles(text: str) -> list[int]:
-    words = tuple(spoken_words(text))
-    return [hash(words[i : i + SHINGLE_WORDS]) for i in range(len(words) - SHINGLE_WORDS + 1)]
+    words = spoken_words(text)
+    return list(map(hash, zip(*[words[i:] for i in range(SHINGLE_WORDS)], strict=False)))
 
 
 def without_own_recaps(episodes: Iterable[Episode]) -> Iterator[Episode]:

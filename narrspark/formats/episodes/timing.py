@@ -14,6 +14,9 @@ from narrspark.formats.episodes.speakers import is_personal
 from narrspark.records import Moment
 from narrspark.text.times import clock
 
+_WORD = re.compile(r"[^\W_]+")
+_ASCII_WORD = re.compile(r"[a-z0-9]+")  # the same in lower-case ASCII, and twice as fast
+
 # Shorter runs of shared words happen by chance,
 MIN_RUN_WORDS = 3
 # unless they are a whole sentence among so few unmatched words of the subtitles.
@@ -38,7 +41,8 @@ class _Run(NamedTuple):
 
 def spoken_words(text: str) -> list[str]:
     """Words in a form that survives different transcribers' punctuation."""
-    return re.findall(r"[^\W_]+", re.sub("['’\x92]", "", text.lower()))
+    text = text.lower().replace("'", "").replace("’", "").replace("\x92", "")
+    return (_ASCII_WORD if text.isascii() else _WORD).findall(text)
 
 
 def add_times(

@@ -9,10 +9,10 @@ from collections.abc import Iterable
 import numpy as np
 
 from narrspark.recap.learned.cuts import Trim, shipped_cutter
-from narrspark.recap.learned.lines import Array, Lines, terms_in
+from narrspark.recap.learned.lines import Array, Lines
 from narrspark.recap.learned.model import chances, read_model
 from narrspark.recap.learned.ranking import QUALITY_EXPONENT
-from narrspark.recap.wording import line_key, standing_alone
+from narrspark.recap.wording import line_key, terms_in
 from narrspark.records import Beat, Link
 
 WORDS_PER_BEAT = 140
@@ -38,7 +38,7 @@ def summary_beats(lines: Lines, links: Iterable[Link]) -> list[Beat]:
     confidences: defaultdict[int, Array] = defaultdict(lambda: np.zeros(len(scenes)))
     for link in links:
         confidences[link.sentence_index][scenes == link.scene_index] = link.confidence
-    wording, whole = lines.wording(read_model(None).words), standing_alone(lines.moments)
+    wording, whole = lines.wording(read_model(None).words), lines.stands_alone
     terms, free = _Terms(lines), np.ones(len(scenes), bool)
     beats = {}
     for index in sorted(confidences, key=lambda index: -confidences[index].max()):
@@ -56,7 +56,7 @@ def passage_beats(lines: Lines) -> list[Beat]:
     """The passages that a recap is likeliest to quote, by what the episode alone says of them."""
     model = read_model(None)
     wording = lines.wording(model.words)
-    centres = lines.centres(wording, standing_alone(lines.moments))
+    centres = lines.centres(wording, lines.stands_alone)
     features = lines.features(wording, centres)
     weights = {name: weight for name, weight in model.blind.items() if name in features}
     chance = chances(features, np.zeros(len(centres), bool), weights)

@@ -13,7 +13,8 @@ from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
 
-from narrspark.recap.learned.lines import Lines, terms_in
+from narrspark.recap.learned.lines import Lines
+from narrspark.recap.wording import terms_in
 
 FILE_NAME = "everyday.json"
 # Uses in a million words that any term is expected to have, beyond those in the table.

@@ -10,9 +10,9 @@ from scipy import sparse
 
 from narrspark.recap.characters import is_beat_about
 from narrspark.recap.clips import Clip
-from narrspark.recap.learned.lines import Array, terms_in
+from narrspark.recap.learned.lines import Array
 from narrspark.recap.learned.tallies import unit_rows
-from narrspark.recap.wording import line_key
+from narrspark.recap.wording import line_key, terms_in
 from narrspark.records import Beat
 
 # A term of a beat's clip counts for this much of one in its sentence.
@@ -44,7 +44,6 @@ class Storylines:
     def __init__(self, character: str | None = None) -> None:
         self.character = character
         self.told: list[Told] = []
-        self._last_position = -1
         self._columns: defaultdict[str, int] = defaultdict(count().__next__)
         self._counts: list[sparse.csr_array] = []
         self._sizes: list[int] = []
@@ -53,7 +52,6 @@ class Storylines:
         self.has_sentence = np.zeros(0, bool)
 
     def add(self, episode_id: str, position: int, beats: Sequence[Beat]) -> None:
-        self._last_position = max(position, self._last_position)
         if self.character:
             beats = [beat for beat in beats if is_beat_about(self.character, beat)]
         if beats:
@@ -64,9 +62,6 @@ class Storylines:
             self.places = np.append(self.places, [beat.place for beat in beats])
             self.weights = np.append(self.weights, [beat.weight for beat in beats])
             self.has_sentence = np.append(self.has_sentence, [bool(beat.text) for beat in beats])
-
-    def has(self, position: int) -> bool:
-        return position <= self._last_position
 
     @property
     def ages(self) -> Array:

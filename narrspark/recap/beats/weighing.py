@@ -5,13 +5,15 @@ ties to the coming episode's beats. The constants were set on benchmarks/bench_b
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from narrspark.recap.beats.storylines import LEAST_TIE, Storylines
 from narrspark.recap.clips import Clip
 from narrspark.recap.learned.lines import Array
+from narrspark.recap.learned.ranking import Chances, shortlist_size
+from narrspark.recap.settings import RecapSettings
 from narrspark.records import Beat
 
 NEAR_WORDS = 40
@@ -28,31 +30,13 @@ SLIGHT = 0.05
 COVERAGE = 0.7
 
 
-@dataclass(frozen=True, slots=True)
-class Chances:
-    """The ranker's chance for each passage, with its episode's position and its place there."""
-
-    positions: Array
-    places: Array
-    values: Array
-
-    def around(self, positions: Array, places: Array) -> Array:
-        """The mean chance of the passages near each place, or 0 if there are none."""
-        keys = self.positions * _EPISODE_WORDS + self.places
-        order, wanted = np.argsort(keys, kind="stable"), positions * _EPISODE_WORDS + places
-        low, high = (keys[order].searchsorted(wanted + side) for side in (-NEAR_WORDS, NEAR_WORDS))
-        sums = np.append(0, np.cumsum(self.values[order]))
-        return np.asarray((sums[high] - sums[low]) / np.maximum(high - low, 1))
-
-
 def beat_clips(
     storylines: Storylines,
     coming: Sequence[Beat],
     chances: Chances,
+    settings: RecapSettings,
     *,
     first_read: int,
-    callback_weight: float,
-    most: int,
 ) -> list[Clip]:
     """The best beats, each with its chance as its worth.
 
@@ -63,18 +47,28 @@ def beat_clips(
     counts = storylines.has_sentence | (positions < first_read)
     if not counts.any():
         return []
-    chance = SENTENCE_FACTOR * chances.around(positions, storylines.places)
+    chance = SENTENCE_FACTOR * _around(chances, positions, storylines.places)
     covers = np.zeros((len(chance), 0))
     if coming:
         ties = np.square(storylines.likeness(coming))
         chance *= ((ties.sum(axis=1) + LEAST_TIE) / USUAL_TIE) ** TIE_EXPONENT
         shares = ties**2 / (np.square(ties).sum(axis=0) + SLIGHT**2)
         owned = (ties * shares).max(axis=1)
-        chance += SETUP_CHANCE * owned * np.where(storylines.ages > 1, callback_weight, 1)
+        chance += SETUP_CHANCE * owned * np.where(storylines.ages > 1, settings.callback_weight, 1)
         covers = COVERAGE * ties / (ties.max(axis=0) + SLIGHT)
     chance *= counts * np.sqrt(storylines.weights)
-    rows = np.argsort(-chance, kind="stable")[: min(most, np.count_nonzero(chance))]
-    return [
+    most = min(shortlist_size(settings), np.count_nonzero(chance))
+    clips = (
         replace(storylines.told[row].clip(float(chance[row])), covers=tuple(covers[row].tolist()))
-        for row in rows
-    ]
+        for row in np.argsort(-chance, kind="stable")[:most]
+    )
+    return [clip for clip in clips if not clip.is_scraps]
+
+
+def _around(chances: Chances, positions: Array, places: Array) -> Array:
+    """The mean chance of the passages near each place, or 0 if there are none."""
+    keys = np.multiply(chances.positions, _EPISODE_WORDS) + chances.places
+    order, wanted = np.argsort(keys, kind="stable"), positions * _EPISODE_WORDS + places
+    low, high = (keys[order].searchsorted(wanted + side) for side in (-NEAR_WORDS, NEAR_WORDS))
+    sums = np.append(0, np.cumsum(np.take(chances.values, order)))
+    return np.asarray((sums[high] - sums[low]) / np.maximum(high - low, 1))

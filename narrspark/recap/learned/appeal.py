@@ -4,34 +4,35 @@ The mark is a sum of weights on the clip's cues. benchmarks/fit_clips.py makes t
 """
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
 
-from narrspark.recap.learned.lines import Lines
-
-Appeal = Mapping[str, float]
+from narrspark.recap.learned.lines import Lines, weight_of
 
 FILE_NAME = "appeal.json"
 # A cue with this mark is a stem, whose weight comes from its meaning and so holds for rare words.
 STEM = "~"
+# A cue with one of these counts only in a clip's first line, or in its last.
+FIRST, LAST = "first ", "last "
 
 
-def line_cues(lines: Lines, row: int) -> tuple[list[str], list[str], list[str]]:
-    """What a line adds to any clip, to one that it opens, and to one that it closes."""
-    cues = lines.cues(row)
-    plain = [cue for cue in cues if " " not in cue or cue[0] in "^#"]
-    return (
-        [*plain, *(STEM + term for term in lines.terms[row])],
-        [f"first {cue}" for cue in plain],
-        [f"last {cue}" for cue in cues if cue[0] in "^#" or cue[-1] == "$"],
-    )
+class Appeal:
+    def __init__(self, weights: Mapping[str, float]) -> None:
+        marks = (STEM, FIRST, LAST)
+        self._anywhere = {cue: w for cue, w in weights.items() if not cue.startswith(marks)}
+        self._stems, self._first, self._last = (
+            {cue.removeprefix(mark): w for cue, w in weights.items() if cue.startswith(mark)}
+            for mark in marks
+        )
 
-
-def weight_of(cues: Iterable[str], appeal: Appeal) -> float:
-    return sum(filter(None, map(appeal.get, cues)))
+    def of(self, lines: Lines, row: int) -> tuple[float, float, float]:
+        """What a line adds to any clip, to one that it opens, and to one that it closes."""
+        cues = lines.cues(row)
+        anywhere = weight_of(lines.terms[row], self._stems, weight_of(cues, self._anywhere))
+        return anywhere, weight_of(cues, self._first), weight_of(cues, self._last)
 
 
 @cache
 def shipped_appeal() -> Appeal:
-    return dict(json.loads((files(__package__) / FILE_NAME).read_bytes()))
+    return Appeal(json.loads((files(__package__) / FILE_NAME).read_bytes()))

@@ -34,7 +34,7 @@ def choose(shortlist: Sequence[Clip], budget: Budget, *, chosen: Sequence[Clip] 
     worth, position, place, closing = np.array(
         [(clip.worth, clip.position, clip.place, clip.closing) for clip in clips]
     ).T
-    alike = likeness([terms(" ".join(m.text for m in clip.moments)) for clip in clips])
+    alike = likeness([terms(*(m.text for m in clip.moments)) for clip in clips])
     keys = [{line_key(moment.text) for moment in clip.moments} for clip in clips]
     latest = position == position.max()
     wanted = {0: latest * closing, 1: latest}

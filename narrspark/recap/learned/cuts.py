@@ -50,7 +50,7 @@ class Cutter:
             self._ranked[lines] = self._rank(lines)
         first, last, words, quality = self._ranked[lines]
         found, shortest = [], math.inf
-        for row in np.flatnonzero((first <= centre) & (centre <= last)):
+        for row in np.flatnonzero((first <= centre) & (centre <= last)).tolist():
             if words[row] < shortest:
                 found.append(Trim(int(first[row]), int(last[row]), float(quality[row])))
                 shortest = words[row]

@@ -15,9 +15,9 @@ from scipy import sparse
 
 from narrspark.formats.episodes.numbers import EpisodeNumber
 from narrspark.recap.blocks import OWN_EPISODES
-from narrspark.recap.learned.lines import Array, Lines, relative, terms_in
+from narrspark.recap.learned.lines import Array, Lines, relative
 from narrspark.recap.learned.tallies import RECENT_DECAY, Tallies, row_of_entries, unit_rows
-from narrspark.recap.wording import line_key
+from narrspark.recap.wording import line_key, terms_in
 
 # Passages that are kept, and how many of them one recap weighs.
 KEPT, WEIGHED = 4000, 900

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import Any
@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from narrspark.recap.budget import duration_ms
-from narrspark.recap.wording import CHATTER, STAKES, line_key, word_counts
+from narrspark.recap.wording import STAKES, line_key, standing_alone, terms_in, word_counts
 from narrspark.records import Beat, BeatSource, Episode
-from narrspark.text.tokens import STOP_WORDS, stem
+from narrspark.text.tokens import stem
 
 Array = NDArray[Any]
 
@@ -53,6 +53,20 @@ class Lines:
         self.names = [
             [stem(name.lower()) for name in _CAPITALISED.findall(m.text)] for m in self.moments
         ]
+        self._weights: Mapping[str, float] | None = None
+
+    @cached_property
+    def times_ms(self) -> Array:
+        """(2, lines): when each starts and ends, or NaN."""
+        return np.array([(m.start_ms, m.end_ms) for m in self.moments], dtype=float).T
+
+    @cached_property
+    def durations_ms(self) -> Array:
+        return np.array(list(map(duration_ms, self.moments)))
+
+    @cached_property
+    def stands_alone(self) -> list[bool]:
+        return standing_alone(self.moments)
 
     @cached_property
     def is_punctuated(self) -> bool:
@@ -90,17 +104,16 @@ class Lines:
         moments, place = self.moments[first : last + 1], self.place((first + last) // 2)
         return Beat(text, source, weight, moments, place, self.closing(last))
 
-    def cues(self, row: int) -> list[str]:
+    def cues(self, row: int) -> Sequence[str]:
         """What the model may weigh in a line: words, pairs of words, length and last mark."""
-        said = self.keys[row].split()
-        pairs = map(" ".join, pairwise(["^", *said, "$"]))
-        shape = [f"#{min(len(said), 24) // 2} pairs", f"#{self.moments[row].text[-1]}"]
-        return list(dict.fromkeys([*said, *pairs, *shape, *["#name"] * bool(self.names[row])]))
+        return _cues(self.keys[row], self.moments[row].text[-1], bool(self.names[row]))
 
     def wording(self, weights: Mapping[str, float]) -> Array:
         """The log odds, up to a constant, that a recap quotes a line so worded."""
-        by_line = (filter(None, map(weights.get, self.cues(row))) for row in range(len(self.keys)))
-        return np.array(list(map(sum, by_line)), dtype=np.float64)
+        if weights is not self._weights:
+            by_line = [weight_of(self.cues(row), weights) for row in range(len(self.keys))]
+            self._weights, self._wording = weights, np.array(by_line, dtype=np.float64)
+        return self._wording
 
     def centres(self, wording: Array, allowed: Iterable[bool]) -> Array:
         """The best-worded line of each passage, in order."""
@@ -125,7 +138,7 @@ class Lines:
     def features(self, wording: Array, centres: Array) -> dict[str, Array]:
         """Of the passage around each centre: its place, wording, pauses and manner of speech."""
         marks = self.middles[centres]
-        seconds = np.clip([duration_ms(moment) / 1000 for moment in self.moments], 0.3, 15)
+        seconds = np.clip(self.durations_ms / 1000, 0.3, 15)
         elapsed = np.cumsum(seconds + self.pauses[:-1])
         gone, left = elapsed[centres] / elapsed[-1], (self.total - marks) / self.pace
         found = {
@@ -160,19 +173,17 @@ class Lines:
         return found
 
 
-def terms_in(key: str) -> list[str]:
-    """The stems that could name a thread, as often as a `line_key` has them."""
-    return list(filter(None, map(_term, key.split())))
+def weight_of(keys: Iterable[str], weights: Mapping[str, float], start: float = 0) -> float:
+    return sum(filter(None, map(weights.get, keys)), start)
 
 
-@lru_cache(maxsize=1 << 16)
-def _term(word: str) -> str | None:
-    term = stem(word)
-    return (
-        None
-        if word in STOP_WORDS or term in CHATTER or (len(term) < 2 and term.isascii())
-        else term
-    )
+# Large enough for an episode, whose cues the ranker and the cutter read one after the other.
+@lru_cache(maxsize=1 << 12)
+def _cues(key: str, last_mark: str, has_name: bool) -> tuple[str, ...]:
+    said = key.split()
+    pairs = map(" ".join, pairwise(["^", *said, "$"]))
+    shape = [f"#{min(len(said), 24) // 2} pairs", f"#{last_mark}"]
+    return tuple(dict.fromkeys([*said, *pairs, *shape, *["#name"] * has_name]))
 
 
 def relative(values: Array, among: Array | None = None) -> Array:

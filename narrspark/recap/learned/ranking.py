@@ -1,22 +1,15 @@
 """From the passages of a series so far to a shortlist of clips."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from narrspark.formats.episodes.opening import is_story
-from narrspark.recap.beats.storylines import Storylines
-from narrspark.recap.beats.weighing import Chances, beat_clips
-from narrspark.recap.blocks import block_of
-from narrspark.recap.characters import lines_about
 from narrspark.recap.clips import Clip
-from narrspark.recap.learned.cuts import Cutter, shipped_cutter
-from narrspark.recap.learned.history import History, Passages
-from narrspark.recap.learned.lines import Array, Lines
-from narrspark.recap.learned.model import RecapModel, chances, read_model
+from narrspark.recap.learned.cuts import Cutter
+from narrspark.recap.learned.history import Passages
+from narrspark.recap.learned.lines import Array
+from narrspark.recap.learned.model import RecapModel, chances
 from narrspark.recap.settings import RecapSettings
-from narrspark.recap.wording import is_scrap, standing_alone
-from narrspark.records import Beat, Episode
 
 # Passages in a shortlist for each clip that the budget has room for, and their fewest and most.
 PASSAGES_PER_CLIP, SHORTLIST = 10, (100, 400)
@@ -26,46 +19,13 @@ MAIN_PASSAGES, LAST_PASSAGES = 15, 6
 QUALITY_EXPONENT = 0.45
 
 
-class Ranker:
-    """Takes a series' episodes in order. It knows only the passages on `storylines`' character."""
+@dataclass(frozen=True, slots=True)
+class Chances:
+    """The chance of each passage that has any, with its episode's position and its place there."""
 
-    def __init__(self, settings: RecapSettings, storylines: Storylines) -> None:
-        self._model, self._settings = read_model(settings.model), settings
-        self._storylines = storylines
-        self._history = History(self._model.words)
-        self._lines: Lines | None = None
-
-    def shortlist_for(self, episode: Episode, coming: Sequence[Beat]) -> tuple[Clip, ...]:
-        """The clips for the recap of `episode`, whose beats are `coming` if it may look ahead."""
-        looks_ahead = self._settings.lookahead and is_story(episode)
-        lines = self._lines_of(episode) if looks_ahead else None
-        passages = self._history.passages(episode.episode_id, lines)
-        if passages is None:
-            return ()
-        settings = self._settings
-        chance = passage_chances(passages, self._model, settings)
-        clips = shortlist(passages, chance, shipped_cutter(), settings)
-        beats = beat_clips(
-            self._storylines,
-            coming,
-            _placed(passages, chance),
-            first_read=block_of(episode.position).read.start,
-            callback_weight=settings.callback_weight,
-            most=_shortlist_size(settings),
-        )
-        return (*clips, *(clip for clip in beats if not _is_scraps(clip)))
-
-    def add(self, episode: Episode) -> None:
-        lines, character = self._lines_of(episode), self._storylines.character
-        moments = lines.moments
-        self._history.add(
-            lines, lines_about(character, moments) if character else standing_alone(moments)
-        )
-
-    def _lines_of(self, episode: Episode) -> Lines:
-        if self._lines is None or self._lines.episode is not episode:
-            self._lines = Lines(episode)
-        return self._lines
+    positions: list[int]
+    places: list[float]
+    values: list[float]
 
 
 def passage_chances(passages: Passages, model: RecapModel, settings: RecapSettings) -> Array:
@@ -80,7 +40,7 @@ def shortlist(
     passages: Passages, chance: Array, cutter: Cutter, settings: RecapSettings
 ) -> tuple[Clip, ...]:
     """The likeliest passages, each cut to a clip and to shorter ones for a tight budget."""
-    size = _shortlist_size(settings)
+    size = shortlist_size(settings)
     order = np.argsort(-chance, kind="stable")[: np.count_nonzero(chance)]
     latest = order[~passages.older[order]]
     clips = []
@@ -93,20 +53,16 @@ def shortlist(
             moments = lines.moments[first : last + 1]
             clips.append(Clip(episode.episode_id, episode.position, moments, worth, place, closing))
     # An episode of nothing but scraps still has a recap.
-    whole = [clip for clip in clips if not _is_scraps(clip)]
+    whole = [clip for clip in clips if not clip.is_scraps]
     return tuple(whole or clips)
 
 
-def _shortlist_size(settings: RecapSettings) -> int:
+def shortlist_size(settings: RecapSettings) -> int:
     return int(np.clip(PASSAGES_PER_CLIP / settings.budget.least_cost / 2, *SHORTLIST))
 
 
-def _is_scraps(clip: Clip) -> bool:
-    return all(is_scrap(moment.text) for moment in clip.moments)
-
-
-def _placed(passages: Passages, chance: Array) -> Chances:
+def placed(passages: Passages, chance: Array) -> Chances:
     rows = np.flatnonzero(chance)
-    found = list(zip(passages.sources[rows], passages.centres[rows], strict=True))
-    positions = np.array([lines.episode.position for lines, _ in found])
-    return Chances(positions, np.array([lines.place(row) for lines, row in found]), chance[rows])
+    found = list(zip(passages.sources[rows], passages.centres[rows].tolist(), strict=True))
+    positions = [lines.episode.position for lines, _ in found]
+    return Chances(positions, [lines.place(row) for lines, row in found], chance[rows].tolist())

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from narrspark.recap.budget import duration_ms
-from narrspark.recap.learned.appeal import Appeal, line_cues, weight_of
+from narrspark.recap.learned.appeal import Appeal
 from narrspark.recap.learned.lines import Array, Lines
 from narrspark.recap.wording import PEOPLE, is_scrap
 from narrspark.text.tokens import stem
@@ -73,13 +72,12 @@ def _size(lines: Lines, first: Array, last: Array) -> dict[str, Array]:
 
 def _edges(lines: Lines, runs_on: Array, first: Array, last: Array) -> dict[str, Array]:
     """How cleanly it starts and ends. An index of -1 finds the last line, which runs into none."""
-    moments = lines.moments
-    texts = [moment.text for moment in moments]
+    texts = [moment.text for moment in lines.moments]
     scrap = np.array(list(map(is_scrap, texts)))
     asks = np.array([text.rstrip("\"'”’!").endswith(("?", "？")) for text in texts])
     trails = np.array([not _FINISHED.search(text) for text in texts]) & lines.is_punctuated
     # Two sentences of one subtitle have no time between them at which to cut.
-    starts, ends = np.array([(m.start_ms or 0, m.end_ms or 0) for m in moments]).T
+    starts, ends = np.nan_to_num(lines.times_ms)
     shares_cue = np.append(starts[1:] < ends[:-1], False)
     pauses = np.log1p(np.minimum(lines.pauses, CLEAN_PAUSE))
     return {
@@ -100,8 +98,7 @@ def _edges(lines: Lines, runs_on: Array, first: Array, last: Array) -> dict[str,
 def _content(
     lines: Lines, appeal: Appeal, runs_on: Array, first: Array, last: Array
 ) -> dict[str, Array]:
-    rows = range(len(lines.moments))
-    by_line = [[weight_of(cues, appeal) for cues in line_cues(lines, row)] for row in rows]
+    by_line = [appeal.of(lines, row) for row in range(len(lines.moments))]
     tells, as_first, as_last = np.minimum(by_line, MAX_LINE_APPEAL).T
     exchange_end = np.flatnonzero(~runs_on)
     ahead = np.minimum(last + LINES_AHEAD, exchange_end[exchange_end.searchsorted(last)])
@@ -137,9 +134,8 @@ def _runs_on(lines: Lines) -> Array:
 
 def _ms(lines: Lines, first: Array, last: Array) -> Array:
     """As `running_ms` counts it."""
-    spoken = _sum(np.array(list(map(duration_ms, lines.moments))), first, last)
-    starts, ends = np.array([(m.start_ms, m.end_ms) for m in lines.moments], dtype=float).T
-    return np.asarray(np.fmax(ends[last] - starts[first], spoken))
+    starts, ends = lines.times_ms
+    return np.asarray(np.fmax(ends[last] - starts[first], _sum(lines.durations_ms, first, last)))
 
 
 def _sum(values: Array, first: Array, last: Array) -> Array:
