@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 
 from benchmarks.gold_films import data_folder
 from narrspark.cli.main import main
-from narrspark.evaluation.links import read_gold
+from narrspark.evaluation.links import read_labels
 from narrspark.exports.passages import token_counter
 
 TOKENIZERS = ("sentence-transformers/all-MiniLM-L6-v2", "openai-community/gpt2")
@@ -54,4 +54,4 @@ def report(rows, gold):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        report(exported(data_folder(), scratch), read_gold(data_folder() / "labels/gold"))
+        report(exported(data_folder(), scratch), read_labels(data_folder() / "labels/gold"))

@@ -11,7 +11,7 @@ from pathlib import Path
 from statistics import mean
 
 from benchmarks.gold_films import data_folder
-from narrspark.evaluation.lines import line_f1
+from benchmarks.line_scores import line_f1
 from narrspark.formats.episodes.scenes import as_film
 from narrspark.formats.episodes.subtitles import read_subtitles
 from narrspark.formats.episodes.transcripts import read_transcript

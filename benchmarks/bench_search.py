@@ -18,7 +18,7 @@ from rank_bm25 import BM25Okapi
 
 from benchmarks.gold_films import data_folder
 from narrspark.cli.main import main as command
-from narrspark.evaluation.links import read_gold
+from narrspark.evaluation.links import read_labels
 from narrspark.retrieval.searching import search
 from narrspark.text.tokens import stems
 from narrspark.warehouse.reader import open_warehouse
@@ -46,7 +46,7 @@ def without_links(warehouse, scratch):
 
 def film_queries(stories):
     """(story, sentence, indexes of its true scenes) for each sentence that has any."""
-    gold = read_gold(data_folder() / "labels/gold")
+    gold = read_labels(data_folder() / "labels/gold")
     for story in stories:
         for index, sentence in enumerate(story.sentences):
             if scenes := {i for i, j in gold[story.story_id].links if j == index}:

@@ -13,7 +13,7 @@ from narrspark.alignment.paper.pruning import prune
 from narrspark.alignment.paper.solvers import solve_chain, solve_ilp
 from narrspark.alignment.settings import PaperSettings
 from narrspark.evaluation.link_scores import score_links, tally
-from narrspark.evaluation.links import read_gold
+from narrspark.evaluation.links import read_labels
 
 # Two-class precision, recall and F1 in Tables 1 and 2 of Mirza et al. (2021).
 PAPER_ROWS = {
@@ -49,7 +49,7 @@ def published_scores(data, similarity, solver):
     settings = PaperSettings(solver=solver)
     counted = [
         tally(set(paper.solve(published_product(data, film, similarity), settings).links), gold)
-        for film, gold in read_gold(data / "labels/gold").items()
+        for film, gold in read_labels(data / "labels/gold").items()
     ]
     return score_links(counted)
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, get_args
 
 from narrspark.errors import UsageError
@@ -25,16 +25,9 @@ _WORKERS_MODULES = {
 class EngineChoice:
     """`conf` holds Spark's properties, its master among them. `verbose` shows Spark's log."""
 
-    name: EngineName = "auto"
-    conf: Mapping[str, str] = field(default_factory=dict)
-    verbose: bool = False
-
-    @classmethod
-    def of(
-        cls, name: EngineName, master: str | None, conf: Mapping[str, str], *, verbose: bool
-    ) -> "EngineChoice":
-        properties = {key: str(value) for key, value in conf.items()}
-        return cls(name, properties | ({"spark.master": master} if master else {}), verbose)
+    name: EngineName
+    conf: Mapping[str, str]
+    verbose: bool
 
     def __post_init__(self) -> None:
         if self.name not in get_args(EngineName):

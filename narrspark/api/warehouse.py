@@ -54,7 +54,9 @@ class Warehouse:
         self.location = os.fspath(location)
         if "://" not in self.location:  # so that a later change of folder does not move it
             self.location = os.path.abspath(os.path.expanduser(self.location))
-        self.engine = EngineChoice.of(engine, master, conf or {}, verbose=verbose)
+        properties = {key: str(value) for key, value in (conf or {}).items()}
+        properties |= {"spark.master": master} if master else {}
+        self.engine = EngineChoice(engine, properties, verbose)
         self._format = format
         self._listener = tell
 

@@ -123,4 +123,4 @@ def open_warehouse(
 def call(method: Callable[..., T], args: argparse.Namespace, *values: object, **named: object) -> T:
     """Options in Python have the names of the flags, so `method` gets each one that it takes."""
     options = (p.name for p in signature(method).parameters.values() if p.kind is p.KEYWORD_ONLY)
-    return method(*values, **{n: getattr(args, n) for n in options if n in args}, **named)
+    return method(*values, **{n: getattr(args, n) for n in options if n in args} | named)

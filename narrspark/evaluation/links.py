@@ -13,7 +13,7 @@ from narrspark.errors import InputError
 from narrspark.text.tokens import words
 
 Pair = tuple[int, int]  # (scene_index, sentence_index)
-Span = tuple[int, int]  # (first line, last line)
+LineSpan = tuple[int, int]  # (first line, last line)
 
 # A sentence takes the label whose words it shares most, if it shares this much of the shorter one.
 _SAME_SENTENCE = 0.6
@@ -34,7 +34,7 @@ class SpanLabel:
     """A sentence, and the lines of the script that surely show it."""
 
     sentence: str
-    sure: tuple[Span, ...]
+    sure: tuple[LineSpan, ...]
 
 
 Labels = Gold | tuple[SpanLabel, ...]
@@ -58,30 +58,21 @@ def read_labels(path: str | PathLike[str]) -> dict[str, Labels]:
     return found
 
 
-def read_gold(path: str | PathLike[str]) -> dict[str, Gold]:
-    """`read_labels` for AligNarr's JSON alone, which needs no script to be understood."""
-    labels = read_labels(path)
-    golds = {name: found for name, found in labels.items() if isinstance(found, Gold)}
-    if len(golds) < len(labels):
-        raise InputError(str(path), "holds line spans, where AligNarr's JSON is needed")
-    return golds
-
-
-def as_gold(labels: Labels, scenes: Sequence[Span], sentences: Sequence[str]) -> Gold:
+def as_gold(labels: Labels, scenes: Sequence[LineSpan], sentences: Sequence[str]) -> Gold:
     """Labels as links between these scenes and sentences, however those were cut.
 
     A link is right if half of its scene's lines lie in the spans of its sentence.
     """
     if isinstance(labels, Gold):
         return labels
-    spans: dict[tuple[int, Span], set[Pair]] = {
+    spans: dict[tuple[int, LineSpan], set[Pair]] = {
         (row, span): set() for row, label in enumerate(labels) for span in label.sure
     }
     for sentence, row in enumerate(nearest_labels(labels, sentences)):
         if row is None:
             continue
         for scene, (start, end) in enumerate(scenes):
-            shared = {s: max(0, min(end, s[1]) - max(start, s[0]) + 1) for s in labels[row].sure}
+            shared = {(a, b): max(0, min(end, b) - max(start, a) + 1) for a, b in labels[row].sure}
             if 2 * sum(shared.values()) > end - start:
                 for span in filter(shared.get, shared):
                     spans[row, span].add((scene, sentence))

@@ -49,11 +49,11 @@ def story_gold(story: StoredStory, labels: Labels) -> Gold:
 def misfit(story: StoredStory, labels: Labels) -> str | None:
     """Why these labels seem to be for another text of the story, if they do."""
     if isinstance(labels, Gold):
-        sizes = story.head["scene_count"], story.head["sentence_count"]
-        if sizes == (labels.scene_count, labels.sentence_count):
+        scenes, sentences = story.head["scene_count"], story.head["sentence_count"]
+        if (scenes, sentences) == (labels.scene_count, labels.sentence_count):
             return None
         return (
-            f"{story.story_id} has {sizes[0]} scenes and {sizes[1]} sentences, but its labels "
+            f"{story.story_id} has {scenes} scenes and {sentences} sentences, but its labels "
             f"count {labels.scene_count} and {labels.sentence_count}, so indices may not agree"
         )
     missing = nearest_labels(labels, [row["text"] for row in story.sentences]).count(None)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from narrspark.exports.passages import Span
 from narrspark.warehouse.rows import Row
 from narrspark.warehouse.stories import StoredStory
 
@@ -13,7 +14,7 @@ class Evidence:
     """`span` holds its offsets in the scene's text, and `lines` the rows that it touches."""
 
     link: Row
-    span: tuple[int, int] | None
+    span: Span | None
     lines: Sequence[Row]
     scene_lines: Sequence[Row]
 
@@ -36,7 +37,7 @@ def placed_evidence(story: StoredStory) -> Iterator[Evidence]:
         if start < 0:
             yield Evidence(link, None, [], lines)
         else:
-            span = start, start + len(link["evidence"])
+            span = Span(start, start + len(link["evidence"]))
             yield Evidence(link, span, list(_touched(lines, *span)), lines)
 
 

@@ -5,11 +5,11 @@ import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from narrspark.errors import NarrsparkError
 from narrspark.llm.requests import estimate_tokens
 
-Span = tuple[int, int]
 TokenCounter = Callable[[str], int]
 
 SPECIAL_TOKENS = 8  # for separators, and a prefix such as "passage: "
@@ -17,6 +17,14 @@ _MARGIN = 1.2
 _UNSPEAKABLE = re.compile(r"[b-df-hj-np-tv-xzB-DF-HJ-NP-TV-XZ]{4}")
 _BREAK = re.compile(r"[.!?…。]( +)|(\n)")
 _MOST_CHARACTERS_A_TOKEN = 8
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+
+    def of(self, text: str) -> str:
+        return text[self.start : self.end]
 
 
 def estimated_tokens(text: str) -> int:
@@ -46,7 +54,7 @@ def token_counter(model: str | Path | None) -> TokenCounter:
 def sentence_spans(text: str) -> list[Span]:
     breaks = [found.span(1 if found[1] else 2) for found in _BREAK.finditer(text)]
     starts, ends = [0, *(end for _, end in breaks)], [*(start for start, _ in breaks), len(text)]
-    return list(zip(starts, ends, strict=True))
+    return list(map(Span, starts, ends))
 
 
 def passage(text: str, around: Span, budget: int, count: TokenCounter) -> Span:
@@ -56,23 +64,23 @@ def passage(text: str, around: Span, budget: int, count: TokenCounter) -> Span:
     """
     reach = budget * _MOST_CHARACTERS_A_TOKEN
     if len(text) <= reach and count(text) <= budget:
-        return 0, len(text)
-    near = (s for s in sentence_spans(text) if s[0] - reach < around[0] < s[1] + reach)
+        return Span(0, len(text))
+    near = (s for s in sentence_spans(text) if s.start - reach < around.start < s.end + reach)
     pieces = [piece for span in near for piece in _pieces(text, span, budget // 4, count)]
-    first = last = next((i for i, (_, end) in enumerate(pieces) if end > around[0]), 0)
-    grown, used = [pieces[first]], count(text[slice(*pieces[first])])
+    first = last = next((i for i, piece in enumerate(pieces) if piece.end > around.start), 0)
+    grown, used = [pieces[first]], count(pieces[first].of(text))
     while first > 0 or last + 1 < len(pieces):
-        before, after = around[0] - pieces[first][0], pieces[last][1] - around[1]
+        before, after = around.start - pieces[first].start, pieces[last].end - around.end
         if last + 1 < len(pieces) and (first == 0 or after <= before):
-            added, last = (pieces[last][1], pieces[last + 1][1]), last + 1
+            added, last = Span(pieces[last].end, pieces[last + 1].end), last + 1
         else:
-            added, first = (pieces[first - 1][0], pieces[first][0]), first - 1
-        used += count(text[slice(*added)])
+            added, first = Span(pieces[first - 1].start, pieces[first].start), first - 1
+        used += count(added.of(text))
         if used > budget:
             break
-        grown.append((pieces[first][0], pieces[last][1]))
+        grown.append(Span(pieces[first].start, pieces[last].end))
     # Tokens need not add up across pieces.
-    return next((s for s in reversed(grown) if count(text[slice(*s)]) <= budget), grown[0])
+    return next((s for s in reversed(grown) if count(s.of(text)) <= budget), grown[0])
 
 
 def _pieces(text: str, span: Span, most: int, count: TokenCounter) -> Iterator[Span]:
@@ -82,5 +90,5 @@ def _pieces(text: str, span: Span, most: int, count: TokenCounter) -> Iterator[S
         return
     middle = (start + end) // 2
     space = text.rfind(" ", (start + middle) // 2 + 1, middle)
-    yield from _pieces(text, (start, middle if space < 0 else space), most, count)
-    yield from _pieces(text, (middle if space < 0 else space + 1, end), most, count)
+    yield from _pieces(text, Span(start, middle if space < 0 else space), most, count)
+    yield from _pieces(text, Span(middle if space < 0 else space + 1, end), most, count)

@@ -14,7 +14,7 @@ from narrspark.exports.options import ExportOptions
 from narrspark.llm.answers import AnswerStore
 from narrspark.llm.batch_files import is_request_file, request_line
 from narrspark.llm.links import link_requests
-from narrspark.llm.requests import ContextTooSmall, Estimate, Request, describe_tokens
+from narrspark.llm.requests import ContextTooSmall, Request, TokenEstimate, describe_tokens
 from narrspark.llm.settings import LlmSettings
 from narrspark.output.files import replacing_file
 from narrspark.pipeline.asking import Answers
@@ -39,7 +39,7 @@ class Batch:
     needed no writing, and `left_out` says why a subject has none."""
 
     files: list[Path] = field(default_factory=list)
-    tokens: dict[str, Estimate] = field(default_factory=dict)
+    tokens: dict[str, TokenEstimate] = field(default_factory=dict)
     answered: set[str] = field(default_factory=set)
     left_out: list[str] = field(default_factory=list)
 

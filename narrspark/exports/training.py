@@ -112,7 +112,7 @@ def _pairs(
         scene, sentence = story.scenes[link["scene_index"]], story.sentences[index]
         if index not in passages:
             others = [] if options.no_text else [story.scenes[n]["text"] for n in negatives[index]]
-            passages[index] = [t[slice(*within_window(t, sentence, None))] for t in others]
+            passages[index] = [within_window(t, sentence, None).of(t) for t in others]
         start, end = within_window(scene["text"], sentence, evidence.span)
         yield {
             **link,

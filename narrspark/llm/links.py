@@ -114,7 +114,7 @@ def link_requests(
         return object_of(links=array_of(entry, least=len(sentences), most=len(sentences)))
 
     def request(extent: str, part: Sequence[tuple[int, str]]) -> Request:
-        first, last = part[0][0], part[-1][0]
+        (first, _), (last, _) = part[0], part[-1]
         named = array_of(number_from(first, last), most=_MOST_SCENES)
         entry = object_of(sentence=number_from(1, len(sentences)), sure=named, maybe=named)
         data = summary + "\n".join(numbered("scene", number, text) for number, text in part)
@@ -124,9 +124,14 @@ def link_requests(
         quoting = object_of(**entry["properties"], quotes=array_of(quote, most=_MOST_QUOTES))
         any_quotes = {"quotes": {"type": "array", "items": {"type": "string"}}}
         lenient = entry | {"properties": entry["properties"] | any_quotes}
-        schemas = answer_of(quoting), answer_of(lenient)
-        more_tokens = _QUOTE_TOKENS_A_SENTENCE * len(sentences)
-        return also_asking(plain, _QUOTES, schemas, llm, answer_tokens=more_tokens)
+        return also_asking(
+            plain,
+            _QUOTES,
+            llm,
+            schema=answer_of(quoting),
+            least_schema=answer_of(lenient),
+            answer_tokens=_QUOTE_TOKENS_A_SENTENCE * len(sentences),
+        )
 
     try:
         return [request(_WHOLE, list(enumerate(scenes, 1)))]

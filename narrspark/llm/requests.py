@@ -41,12 +41,12 @@ class ContextTooSmall(UsageError):
         )
 
 
-class Estimate(NamedTuple):
+class TokenEstimate(NamedTuple):
     prompt_tokens: int
     answer_tokens: int
 
 
-def describe_tokens(estimates: Collection[Estimate]) -> str:
+def describe_tokens(estimates: Collection[TokenEstimate]) -> str:
     """Apart, since they are priced apart."""
     prompts = sum(estimate.prompt_tokens for estimate in estimates)
     answers = sum(estimate.answer_tokens for estimate in estimates)
@@ -72,8 +72,8 @@ class Request:
     least_schema: Schema | None = None
 
     @property
-    def estimate(self) -> Estimate:
-        return Estimate(self.tokens - self.answer_tokens, self.answer_tokens)
+    def estimate(self) -> TokenEstimate:
+        return TokenEstimate(self.tokens - self.answer_tokens, self.answer_tokens)
 
     @property
     def messages(self) -> list[dict[str, str]]:
@@ -97,24 +97,25 @@ def make_request(
 def also_asking(
     request: Request,
     instructions: str,
-    schemas: tuple[Schema, Schema],
     llm: LlmSettings,
     *,
+    schema: Schema,
+    least_schema: Schema,
     answer_tokens: int,
 ) -> Request:
     """The request with a further question, if the context has room, and under the same key.
 
-    So answers that were paid for without that question still count. `schemas` are the one to ask
-    for, and the one that both kinds of answer fit.
+    So answers that were paid for without that question still count. `schema` is the one to ask
+    for, and both kinds of answer fit `least_schema`.
     """
     tokens = request.tokens + estimate_tokens(f"\n\n{instructions}") + answer_tokens
     if tokens > llm.context_tokens:
-        return replace(request, least_schema=schemas[1])
+        return replace(request, least_schema=least_schema)
     return replace(
         request,
         system=request.system.replace(_DATA_RULE, f"{instructions}\n\n{_DATA_RULE}"),
-        schema=schemas[0],
-        least_schema=schemas[1],
+        schema=schema,
+        least_schema=least_schema,
         tokens=tokens,
         answer_tokens=request.answer_tokens + answer_tokens,
     )

@@ -112,7 +112,7 @@ def _publish(stage: Path, out: Path, *, ledger: Path, adding: bool) -> None:
     for name in names:
         (out / name).parent.mkdir(exist_ok=True)
         (stage / name).replace(out / name)
-    kept = {entry for entry in known if adding and entry[1] not in names}
+    kept = {(digest, name) for digest, name in known if adding and name not in names}
     for name in {name for _, name in known - kept} - names:
         if (out / name).resolve().is_relative_to(out.resolve()) and is_ours(out / name):
             (out / name).unlink()

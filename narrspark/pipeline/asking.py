@@ -15,7 +15,7 @@ from narrspark.encoders.devices import Device
 from narrspark.errors import InputError, as_input_fault
 from narrspark.llm.answers import AnswerStore, are_all_empty
 from narrspark.llm.protocol import EMPTY_ANSWER
-from narrspark.llm.requests import ContextTooSmall, Estimate, Request, describe_tokens
+from narrspark.llm.requests import ContextTooSmall, Request, TokenEstimate, describe_tokens
 from narrspark.llm.settings import LlmSettings
 from narrspark.locations import read_file, write_file
 from narrspark.pipeline.job import Job
@@ -87,7 +87,7 @@ def unanswered(
     staging: str | None,
     questions: Sequence[Questions],
     _: Device,
-) -> dict[str, Estimate]:
+) -> dict[str, TokenEstimate]:
     """The tokens of each request with no stored answer, by key. The requests go to `staging`."""
     tokens = {}
     for build in questions:
@@ -100,7 +100,7 @@ def unanswered(
     return tokens
 
 
-def describe(tokens: Mapping[str, Estimate]) -> str:
+def describe(tokens: Mapping[str, TokenEstimate]) -> str:
     return f"{len(tokens):,} requests, of {describe_tokens(tokens.values())}"
 
 

@@ -14,6 +14,7 @@ from typing import Any
 
 from narrspark.evaluation.links import Pair
 from narrspark.output.cells import inert
+from narrspark.pipeline.aligning.corrections import decided_at
 from narrspark.report.story_page import StoryPage
 from narrspark.warehouse.rows import Row
 
@@ -69,7 +70,7 @@ def known_pairs(page: StoryPage) -> list[Pair]:
 
 def _pair(page: StoryPage, pair: Pair) -> dict[str, Any]:
     """The fields of `Pair` in pairs.js that differ from their defaults."""
-    fields: dict[str, Any] = {"scene": pair[0], "sentence": pair[1]}
+    fields: dict[str, Any] = dict(zip(("scene", "sentence"), pair, strict=True))
     if link := page.links.get(pair):
         fields["confidence"] = link["confidence"] or 0
         if link["start_ms"] is not None:
@@ -77,9 +78,9 @@ def _pair(page: StoryPage, pair: Pair) -> dict[str, Any]:
     if pair in page.gold_pairs:
         fields["gold"] = True
     if decision := page.imported.get(pair):
-        fields["decidedAt"] = round(1000 * decision.time.timestamp())
-        if decision.verdict != "withdrawn":
-            fields["imported"] = decision.verdict
+        fields["decidedAt"] = round(1000 * decided_at(decision).timestamp())
+        if decision["verdict"] != "withdrawn":
+            fields["imported"] = decision["verdict"]
     if suggestion := page.suggestions.get(pair):
         fields["suggested"] = suggestion.rank
     return fields

@@ -13,7 +13,7 @@ _DIRECTION = re.compile(r"\([^()]*\)|\[[^][]*\]")
 _LEAST_RUN = 3  # shorter runs of shared words match by chance
 
 
-class Span(NamedTuple):
+class Mark(NamedTuple):
     start: int
     end: int
     sentence_index: int
@@ -31,8 +31,8 @@ def marked_lines(lines: Sequence[Row], links: Sequence[Row]) -> Iterator[tuple[R
     """A scene's lines below its heading. Evidence may overlap, and may run across lines."""
     written = [f"{x['speaker']}: {x['text']}" if x["speaker"] else x["text"] for x in lines]
     text = "\n".join(written)
-    spans = [
-        Span(*found, link["sentence_index"])
+    marks = [
+        Mark(*found, link["sentence_index"])
         for link in links
         if (found := locate(link["evidence"] or "", text))
     ]
@@ -42,7 +42,7 @@ def marked_lines(lines: Sequence[Row], links: Sequence[Row]) -> Iterator[tuple[R
         if line["kind"] != "heading":
             start, spoken = end - len(line["text"]), line["kind"] == "dialogue"
             directions = [m.span() for m in _DIRECTION.finditer(text, start, end)] if spoken else []
-            yield line, _pieces(text, start, end, spans, directions)
+            yield line, _pieces(text, start, end, marks, directions)
 
 
 def locate(quote: str, text: str) -> tuple[int, int] | None:
@@ -60,15 +60,16 @@ def locate(quote: str, text: str) -> tuple[int, int] | None:
 
 
 def _pieces(
-    text: str, start: int, end: int, spans: list[Span], directions: list[tuple[int, int]]
+    text: str, start: int, end: int, marks: list[Mark], directions: list[tuple[int, int]]
 ) -> list[Piece]:
-    if not spans and not directions:
+    if not marks and not directions:
         return [Piece(text[start:end], [])]
-    edges = {edge for span in (*spans, *directions) for edge in span[:2] if start < edge < end}
+    bounds = (*((mark.start, mark.end) for mark in marks), *directions)
+    edges = {edge for both in bounds for edge in both if start < edge < end}
     return [
         Piece(
             text[left:right],
-            [span.sentence_index for span in spans if span.start <= left < span.end],
+            [mark.sentence_index for mark in marks if mark.start <= left < mark.end],
             any(first <= left < last for first, last in directions),
         )
         for left, right in pairwise([start, *sorted(edges), end])

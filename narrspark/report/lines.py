@@ -1,6 +1,6 @@
 """A scene's lines as HTML. They are most of a report, and a template writes them far slower."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from html import escape
 
 from narrspark.report.evidence import Piece, marked_lines
@@ -33,23 +33,3 @@ def _piece_html(piece: Piece) -> str:
     if piece.sentences:
         html = f'<mark data-sentences="{" ".join(map(str, piece.sentences))}">{html}</mark>'
     return f"<i>{html}</i>" if piece.is_direction else html
-
-
-def lines_from_text(scene: Row) -> Iterator[Row]:
-    """The lines of a scene in a version 1 warehouse, which keeps only its text.
-
-    Their numbers are only a count from the scene's first.
-    """
-    for position, line in enumerate((scene["text"] or "").split("\n")):
-        cue, colon, speech = line.partition(": ")
-        spoken = bool(colon) and cue in (scene["characters"] or ())
-        heading = position == 0 and line == scene["heading"]
-        yield {
-            "scene_index": scene["scene_index"],
-            "kind": "heading" if heading else "dialogue" if spoken else "action",
-            "speaker": cue if spoken else None,
-            "text": speech if spoken else line,
-            "start_line": scene["start_line"] + position,
-            "end_line": scene["start_line"] + position,
-            "start_ms": None,
-        }

@@ -28,9 +28,9 @@ from narrspark.warehouse.reader import Snapshot
 from narrspark.warehouse.rows import Row
 from narrspark.warehouse.series import StoredEpisode, stored_series
 from narrspark.warehouse.stories import StoredStory, stored_episodes, stored_films
+from narrspark.warehouse.tables import owner_of
 
 _INDEX = "index.html"
-_IDS = ("movie_id", "series_id", "episode_id")
 
 
 def write_report(
@@ -39,7 +39,7 @@ def write_report(
     """Write the pages into the folder `out`, and return the index. `gold` goes by story id."""
     corrections = defaultdict(list)
     for row in snapshot.rows("corrections"):
-        corrections[tuple(filter(None, map(row.get, _IDS)))].append(row)
+        corrections[row["owner"]].append(row)
     with replacing_folder(out, kind="report") as stage:
         site = _Site(snapshot, stage, out, gold, corrections, library)
         for file in ASSETS.iterdir():
@@ -64,7 +64,7 @@ class _Site:
     stage: Path
     out: Path
     gold: Mapping[str, Gold]
-    corrections: Mapping[tuple[str, ...], list[Row]]
+    corrections: Mapping[str, list[Row]]
     library: VideoLibrary | None
     catalog: list[str] = field(default_factory=list)
 
@@ -75,7 +75,7 @@ class _Site:
         return _listed(self._story(film, video))
 
     def _story(self, story: StoredStory, video: Row | None, tabs: Row | None = None) -> StoryPage:
-        corrections = self.corrections.get(tuple(story.ids.values()), [])
+        corrections = self.corrections.get(owner_of(story.head), [])
         page = StoryPage(story, self.gold.get(story.story_id), corrections)
         self.render("story.html", page.href, page=page, video=video, tabs=tabs)
         scenes = sorted({scene for scene, _ in known_pairs(page)})

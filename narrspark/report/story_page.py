@@ -3,19 +3,20 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
 from functools import cached_property
 
 from narrspark.evaluation.link_scores import Tally, score_links, tally
 from narrspark.evaluation.links import Gold, Pair
 from narrspark.output.files import safe_name
 from narrspark.pipeline.aligning.corrections import decided_at
-from narrspark.report.lines import lines_from_text, lines_html
+from narrspark.report.lines import lines_html
 from narrspark.report.suggestions import Suggestion, suggest_scenes
 from narrspark.text.times import clock
+from narrspark.warehouse.earlier.migration import scene_lines
 from narrspark.warehouse.rows import Row
 from narrspark.warehouse.series import is_timed
 from narrspark.warehouse.stories import StoredStory, doubts_of
+from narrspark.warehouse.tables import FILM
 
 
 def film_href(movie_id: str) -> str:
@@ -24,14 +25,6 @@ def film_href(movie_id: str) -> str:
 
 def episode_href(series_id: str, episode_id: str) -> str:
     return f"episodes/{safe_name(series_id, episode_id)}.html"
-
-
-@dataclass(frozen=True, slots=True)
-class Decision:
-    """An imported verdict, or its withdrawal."""
-
-    verdict: str
-    time: datetime
 
 
 @dataclass(frozen=True)
@@ -56,13 +49,10 @@ class StoryPage:
         return {_pair_of(link): link for link in self.story.links}
 
     @cached_property
-    def imported(self) -> dict[Pair, Decision]:
+    def imported(self) -> dict[Pair, Row]:
         """The warehouse's newest decision on each pair."""
-        decisions = [
-            (_pair_of(row), Decision(row["verdict"], decided_at(row))) for row in self.corrections
-        ]
-        decisions.sort(key=lambda each: each[1].time)
-        return {pair: decision for pair, decision in decisions if self.holds(pair)}
+        rows = sorted(self.corrections, key=decided_at)
+        return {_pair_of(row): row for row in rows if self.holds(_pair_of(row))}
 
     @cached_property
     def suggestions(self) -> dict[Pair, Suggestion]:
@@ -109,9 +99,9 @@ class StoryPage:
     @cached_property
     def lines(self) -> list[Row]:
         """Each with an `anchor`: line-7, then line-7-2 for a further sentence of that line."""
-        lines = self.story.lines or [
-            x for scene in self.story.scenes for x in lines_from_text(scene)
-        ]
+        blank = dict.fromkeys(FILM.lines.schema.names)
+        from_text = (blank | line for scene in self.story.scenes for line in scene_lines(scene))
+        lines = self.story.lines or list(from_text)
         seen: Counter[int] = Counter()
         for line in lines:
             seen[number := line["start_line"]] += 1
@@ -140,7 +130,7 @@ class StoryPage:
         return {
             "lines": _spans((line["anchor"], line) for line in self.lines),
             "scenes": _spans((scene["scene_index"], scene) for scene in scenes),
-            "links": _spans((f"{pair[0]}/{pair[1]}", link) for pair, link in self.links.items()),
+            "links": _spans(("/".join(map(str, pair)), link) for pair, link in self.links.items()),
         }
 
     @cached_property

@@ -13,7 +13,7 @@ from narrspark.alignment.settings import PRESETS, AlignSettings
 from narrspark.cli.main import main
 from narrspark.encoders import teaching
 from narrspark.encoders.settings import EncoderSettings
-from narrspark.evaluation.links import read_gold
+from narrspark.evaluation.links import read_labels
 from narrspark.fitting import link_teaching, links
 from narrspark.fitting.link_labels import labelled_stories
 from narrspark.stages.solve import score_film
@@ -48,7 +48,7 @@ def test_a_fit_is_scored_and_used(cli, warehouse, tmp_path):
     assert ", after" in out
     assert fitted(str(model)).soft["episode"] == fitted().soft["episode"]
     assert confidences(model) != confidences()
-    gold = read_gold(SAMPLE / "labels")["The Last Ferry"].links
+    gold = read_labels(SAMPLE / "labels")["The Last Ferry"].links
     assert len(gold & confidences(model).keys()) >= 0.7 * len(gold)
 
 

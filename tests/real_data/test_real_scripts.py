@@ -3,8 +3,8 @@ import re
 
 import pytest
 
+from benchmarks.line_scores import line_f1
 from narrspark.errors import InputError
-from narrspark.evaluation.lines import line_f1
 from narrspark.formats.limits import Limits
 from narrspark.formats.summaries import read_summary
 from narrspark.sources.films import find_films, load_film

@@ -7,7 +7,7 @@ import string
 import pytest
 from tokenizers import Tokenizer, models, pre_tokenizers
 
-from narrspark.evaluation.links import read_gold
+from narrspark.evaluation.links import read_labels
 from narrspark.llm.links import link_requests
 from narrspark.llm.settings import LlmSettings
 from narrspark.warehouse.tables import film_owner
@@ -70,7 +70,7 @@ def test_warnings_and_the_match_score_reach_every_export(warehouse, tmp_path, ca
     for row in (salience, labels, pairs(warehouse, "--no-text")[0]):
         assert (row["match_score"], row["warnings"]) == (0.9, [WRONG_DRAFT])
     assert capsys.readouterr().err.count(f"Lighthouse: {WRONG_DRAFT}") == 3
-    assert list(read_gold(tmp_path / "gold")) == ["Lighthouse"]
+    assert list(read_labels(tmp_path / "gold")) == ["Lighthouse"]
 
 
 def test_csv_starts_with_a_byte_order_mark_and_holds_lists_as_json(warehouse, tmp_path):

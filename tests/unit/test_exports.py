@@ -10,7 +10,7 @@ import srt
 from markdown_it import MarkdownIt
 
 from narrspark.errors import NarrsparkError
-from narrspark.evaluation.links import Gold, read_gold
+from narrspark.evaluation.links import Gold, read_labels
 from narrspark.exports.row_files import write_rows
 from narrspark.output.cells import inert
 from narrspark.warehouse.reader import open_warehouse
@@ -110,7 +110,7 @@ def test_alignarr_reads_back_as_gold_whatever_the_ids(tmp_path):
     write_warehouse(tmp_path / "wh", merged(*map(lighthouse, ids)))
     assert export(tmp_path / "wh", "alignarr", tmp_path / "gold") == 0
     expected = Gold(frozenset({(0, 0), (1, 1), (2, 1)}), scene_count=3, sentence_count=3)
-    assert read_gold(tmp_path / "gold") == dict.fromkeys(ids, expected)
+    assert read_labels(tmp_path / "gold") == dict.fromkeys(ids, expected)
     labels = json.loads((tmp_path / "gold/Plain.json").read_text())
     assert labels["summary"] == {"sent0": ["scene0"], "sent1": ["scene1", "scene2"]}
 
@@ -118,7 +118,7 @@ def test_alignarr_reads_back_as_gold_whatever_the_ids(tmp_path):
 def test_one_json_file_takes_one_film(warehouse, tmp_path):
     assert export(warehouse, "alignarr", tmp_path / "one.json") == 2
     assert export(warehouse, "alignarr", tmp_path / "one.json", "--film", "Sums") == 0
-    assert read_gold(tmp_path / "one.json")["Sums"].links == {(1, 0)}
+    assert read_labels(tmp_path / "one.json")["Sums"].links == {(1, 0)}
 
 
 def test_corrected_labels_survive_another_export(warehouse, tmp_path):

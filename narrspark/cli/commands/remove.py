@@ -2,7 +2,7 @@
 
 import argparse
 
-from narrspark.cli.options import add_spark_arguments, open_warehouse
+from narrspark.cli.options import add_spark_arguments, call, open_warehouse
 from narrspark.cli.runs import print_some
 from narrspark.output.cells import printable
 
@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    done = open_warehouse(args).remove(args.ids, kind=args.kind, forget=args.forget)
+    done = call(open_warehouse(args).remove, args, args.ids)
     print_some(done.notices)
     print(printable(f"{done.summary}."))
     for work in ("verdicts", "edits"):

@@ -6,10 +6,10 @@ import shutil
 import sys
 import textwrap
 from dataclasses import asdict
+from functools import partial
 from typing import TYPE_CHECKING
 
-from narrspark.cli.options import open_warehouse
-from narrspark.errors import UsageError
+from narrspark.cli.options import call, open_warehouse
 from narrspark.output.cells import printable
 
 if TYPE_CHECKING:
@@ -27,12 +27,9 @@ _LINES_A_TEXT = 3
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("warehouse", metavar="WAREHOUSE")
     parser.add_argument("text", metavar="TEXT", help="what happens, in your own words")
-    parser.add_argument(
-        "--film", metavar="NAME", action="append", help="only this id or title; may be repeated"
-    )
-    parser.add_argument(
-        "--series", metavar="NAME", action="append", help="only this series; may be repeated"
-    )
+    repeated = partial(parser.add_argument, metavar="NAME", action="append", default=[])
+    repeated("--film", dest="films", help="only this id or title; may be repeated")
+    repeated("--series", help="only this series; may be repeated")
     parser.add_argument("--character", metavar="NAME", help="only scenes in which NAME speaks")
     parser.add_argument("--limit", metavar="N", type=int, default=10, help="default: 10")
     parser.add_argument(
@@ -42,16 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    if args.limit < 1:
-        raise UsageError("--limit must be at least 1")
-    hits = open_warehouse(args).search(
-        args.text,
-        films=args.film or (),
-        series=args.series or (),
-        character=args.character,
-        limit=args.limit,
-        weak=True,
-    )
+    hits = call(open_warehouse(args).search, args, args.text, weak=True)
     if not hits:
         print("No scene matches.", file=sys.stderr)
     elif hits[0].weak:

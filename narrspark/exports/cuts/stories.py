@@ -58,9 +58,9 @@ def _widened(evidence: Evidence) -> tuple[int, int]:
     start, end = evidence.link["start_ms"], evidence.link["end_ms"]
     timed = filter(is_timed, evidence.scene_lines)
     for line in sorted(timed, key=lambda n: max(n["start_ms"] - end, start - n["end_ms"])):
-        wider = min(start, line["start_ms"]), max(end, line["end_ms"])
-        if end - start < _SHORTEST_MS and wider[1] - wider[0] <= _LONGEST_MS:
-            start, end = wider
+        earlier, later = min(start, line["start_ms"]), max(end, line["end_ms"])
+        if end - start < _SHORTEST_MS and later - earlier <= _LONGEST_MS:
+            start, end = earlier, later
     return start, end
 
 

@@ -48,7 +48,7 @@ class _Upgrade:
         if name == "movies":
             return {name: [_movie(row, settings) for row in rows]}
         if name == "scenes":
-            lines = [line for scene in rows for line in _lines(scene)]
+            lines = [line for scene in rows for line in scene_lines(scene)]
             for line in lines:
                 line["line_index"] = self.lines_so_far[title_id]
                 self.lines_so_far[title_id] += 1
@@ -69,7 +69,7 @@ def _scene(row: Row) -> Row:
     return {**row, **dict(zip(("setting", "location", "time_of_day"), parts, strict=True))}
 
 
-def _lines(scene: Row) -> Iterator[Row]:
+def scene_lines(scene: Row) -> Iterator[Row]:
     """Format 1 kept no line numbers within a scene, and did not tell transitions from action."""
     for position, line in enumerate(scene["text"].split("\n")):
         speaker = next((s for s in scene["characters"] if line.startswith(f"{s}: ")), None)
