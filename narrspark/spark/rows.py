@@ -1,8 +1,12 @@
 """Plain Python over a DataFrame's rows. A stage's own value travels pickled, in `value`."""
 
+import gc
 import pickle
+import sys
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from typing import Any
+from zipimport import zipimporter
 
 import pyarrow as pa
 from pyspark.sql import DataFrame
@@ -28,8 +32,27 @@ def map_rows(
         given = (b.slice(i, 1).to_pylist()[0] for b in batches for i in range(b.num_rows))
         for row in convert(given):
             yield pa.RecordBatch.from_pylist([row], schema=schema)
+        ready_for_next_task()
 
     return rows.mapInArrow(run, from_arrow_schema(schema))
+
+
+def ready_for_next_task() -> None:
+    """Spare a worker most of what PySpark does between two tasks, which takes longer than many.
+
+    It collects garbage, walking every imported module. And it invalidates the import caches, upon
+    which Python 3.11 reads the index of pyspark.zip again for each package that came from there.
+    """
+    _freeze_modules()
+    for path, finder in list(sys.path_importer_cache.items()):
+        if isinstance(finder, zipimporter):
+            del sys.path_importer_cache[path]
+
+
+@cache
+def _freeze_modules() -> None:
+    gc.collect()
+    gc.freeze()
 
 
 def spread_by(rows: DataFrame, *ids: str) -> DataFrame:

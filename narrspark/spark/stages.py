@@ -16,7 +16,7 @@ from pyspark.sql.types import BinaryType, StructField, StructType
 
 from narrspark.encoders.settings import EncoderSettings
 from narrspark.spark.gpus import embedding_profile, task_device
-from narrspark.spark.rows import map_rows, packed, value_of
+from narrspark.spark.rows import map_rows, packed, ready_for_next_task, value_of
 from narrspark.stages import embed as embed_stage
 from narrspark.stages.embed import Embeddable, pack, unpack
 from narrspark.warehouse.rows import Row
@@ -54,6 +54,7 @@ def embed(
                 # The encoder keeps its model for the life of the worker.
                 found = embed_stage.embed(asked, encoder, device)
                 yield some.assign(vectors=[pack(item.vectors) for item in found])
+        ready_for_next_task()
 
     rows = rows.drop("vectors")
     schema = StructType([*rows.schema, StructField("vectors", BinaryType())])
