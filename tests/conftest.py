@@ -31,11 +31,10 @@ def data():
 @pytest.fixture(scope="session")
 def spark():
     """One local session, which commands with `--engine spark` pick up."""
-    from narrspark.spark.jars import DELTA
     from narrspark.spark.session import spark_session
 
     conf = {"spark.master": "local[2]", "spark.executorEnv.PYTHONPATH": str(ROOT)}
-    with spark_session([DELTA], conf=conf) as session:
+    with spark_session(conf=conf, delta=True) as session:
         yield session
 
 

@@ -8,7 +8,7 @@ from narrspark.alignment.stages import prepare
 from narrspark.api.results import Estimate, Run
 from narrspark.api.running import Site, job_settings, result_of
 from narrspark.pipeline.aligning.episodes import EpisodePlan, episode_questions
-from narrspark.pipeline.aligning.films import FilmPlan, film_story, film_titles
+from narrspark.pipeline.aligning.films import FilmPlan, film_questions, film_titles
 from narrspark.pipeline.aligning.following import settle_verdicts
 from narrspark.pipeline.renames import retire_old_ids
 from narrspark.pipeline.series import series_titles
@@ -58,6 +58,6 @@ def estimate(
     settings, run = job_settings(PRESETS, preset, changes)
     site.check()
     found = find_titles(source, collection=collection, limits=settings.limits)
-    films = [film_story(film, settings).requests for film in found.films]
+    films = film_questions(found.films, settings)
     questions = [*films, *episode_questions(found.series, settings)] if settings.careful else []
     return site.estimate(questions, settings.llm, run)

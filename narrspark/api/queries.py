@@ -96,12 +96,12 @@ class Queries:
             print(f"Starting Spark: {reason}.", file=sys.stderr)
 
     def _start_spark(self, snapshot: Snapshot) -> "SparkSession":
-        from narrspark.spark.session import libraries_for, spark_session
+        from narrspark.spark.session import needs_delta, spark_session
 
-        libraries = libraries_for(self.only_query, snapshot.format)
+        delta = needs_delta(self.only_query, snapshot.format)
         # Spark would otherwise expand ${...}, even inside quotes.
         conf = {"spark.sql.variable.substitute": "false", **self.engine.conf}
-        session = spark_session(libraries, conf=conf, verbose=self.engine.verbose)
+        session = spark_session(conf=conf, delta=delta, verbose=self.engine.verbose)
         return self.cleanup.enter_context(session)
 
 

@@ -54,8 +54,15 @@ class Outcome:
 
     def attempt(self, work: Callable[[], T], title_id: str, path: str) -> T | None:
         """`work`'s result, or None and a rejection if the input at `path` defeats it."""
-        try:
-            return as_input_fault(work, path)
-        except InputError as error:
-            self.rejections.append(Rejection(title_id, error.path, error.reason))
-            return None
+        result = attempt(work, title_id, path)
+        if not isinstance(result, Rejection):
+            return result
+        self.rejections.append(result)
+        return None
+
+
+def attempt(work: Callable[[], T], title_id: str, path: str) -> T | Rejection:
+    try:
+        return as_input_fault(work, path)
+    except InputError as error:
+        return Rejection(title_id, error.path, error.reason)

@@ -22,7 +22,8 @@ from narrspark.spark.table_io import frame
 from narrspark.stages.embed import Flow
 from narrspark.warehouse.rows import Row
 
-_ITEMS = pa.schema({"task": pa.int32(), "index": pa.int32(), "value": pa.binary()})
+_PLACE = pa.schema({"task": pa.int32(), "index": pa.int32()})
+_ITEMS = pa.schema([*_PLACE, ("value", pa.binary())])
 _RESULTS = pa.schema({"task": pa.int32(), "value": pa.binary()})
 
 
@@ -58,8 +59,9 @@ class SparkEngine:
         items = spread(items) if len(parts) > 1 else items.coalesce(1)  # spares a shuffle
         if isinstance(task, Flow) and task.encoder:
             await_gpus(self._spark, seconds=self._gpu_wait_seconds, for_embedding=True)
-            embedded = stages.embed(stages.read(items, task.read), task.encoder, spread)
-            solve = task.solve
+            read, solve = task.read, task.solve
+            parsed = stages.read(items, lambda row: read(value_of(row)), _PLACE)
+            embedded = stages.embed(parsed, task.encoder, spread)
             results = _by_task(
                 embedded, lambda part: solve(map(stages.embeddable, part), task_device())
             )

@@ -1,7 +1,11 @@
-"""Films through parse, embed and align, a row a film. A film that fails keeps its row, with the
-cause in `rejection`, and later stages pass it on."""
+"""Films through parse, embed and align, a row a film, by the steps that the job takes.
 
-from dataclasses import dataclass, replace
+A film that fails keeps its row, whose value is then its rejection.
+"""
+
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from functools import partial
 from os import PathLike
 
 import pyarrow as pa
@@ -9,10 +13,14 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
 from narrspark.alignment.settings import AlignSettings
-from narrspark.alignment.stages import Proposal
+from narrspark.encoders.sentences import Vectors
 from narrspark.errors import InputError, UsageError
 from narrspark.formats.limits import Limits
 from narrspark.locations import absolute
+from narrspark.pipeline.aligning.films import film_story
+from narrspark.pipeline.aligning.stories import ReadStory, StorySource, StorySteps
+from narrspark.pipeline.outcome import attempt
+from narrspark.records import Rejection
 from narrspark.sources.films import film_paths, find_films
 from narrspark.sources.listing import FilmSource
 from narrspark.sources.titles import find_titles
@@ -22,32 +30,20 @@ from narrspark.spark.rows import (
     CAREFUL_NEEDS_A_JOB,
     REJECTION,
     map_rows,
-    or_rejection,
     packed,
     spread_by,
     value_of,
 )
 from narrspark.spark.table_io import frame
 from narrspark.stages.embed import Embeddable
-from narrspark.stages.read import read, read_film
-from narrspark.stages.solve import solve, story_rows
-from narrspark.warehouse.rows import Row
+from narrspark.stages.read import read
+from narrspark.warehouse.rows import Row, Rows
 from narrspark.warehouse.tables import FILM_TABLES
 
-_FILM = pa.schema({"movie_id": pa.string(), "rejection": REJECTION})
-_LISTED = pa.schema([*_FILM, ("value", pa.binary())])
-_PARSED = pa.schema([*_LISTED, *stages.TO_EMBED])
-_ALIGNED = pa.schema([*_FILM, *((t.name, pa.list_(pa.struct(t.schema))) for t in FILM_TABLES)])
-
-
-@dataclass(frozen=True)
-class _Parsed:
-    """`head` is the film's row of `movies` so far. `proposal` was made under `settings`."""
-
-    path: str
-    head: Row
-    proposal: Proposal
-    settings: AlignSettings
+_ID = pa.schema({"movie_id": pa.string()})
+_LISTED = pa.schema([*_ID, ("value", pa.binary())])
+_TABLES = [(table.name, pa.list_(pa.struct(table.schema))) for table in FILM_TABLES]
+_ALIGNED = pa.schema([*_ID, ("rejection", REJECTION), *_TABLES])
 
 
 def list_films(
@@ -56,11 +52,8 @@ def list_films(
     """The films in folders, ScriptBase checkouts or manifests, spread over the cluster."""
     locations = [absolute(location) for location in inputs]
     sources, rejections = find_films(locations, collection=collection, limits=Limits())
-    rows: list[Row] = [{"movie_id": source.movie_id, **packed(source)} for source in sources]
-    rows += [
-        {"movie_id": r.title_id, "rejection": {"path": r.path, "reason": r.reason}}
-        for r in rejections
-    ]
+    rows = [{"movie_id": source.movie_id, **packed(source)} for source in sources]
+    rows += ({"movie_id": rejection.title_id, **packed(rejection)} for rejection in rejections)
     return _spread(frame(spark, _LISTED, rows))
 
 
@@ -69,29 +62,23 @@ def parse_films(films: DataFrame, settings: AlignSettings) -> DataFrame:
 
     Those are paths, as in `script_path` and `summary_path`, or texts, as in `script_text`.
     """
-    is_listed = set(_LISTED.names) <= set(films.columns)
+    limits, steps = settings.limits, StorySteps(settings)
+    is_listed = dict(films.dtypes).get("value") == "binary" and "movie_id" in films.columns
     if not is_listed:
-        _require_a_story(films.columns, settings.limits)
+        _require_a_story(films.columns, limits)
         films = films.withColumn("movie_id", F.col("movie_id").cast("string"))
 
-    def columns(row: Row) -> Row:
-        source = value_of(row) if is_listed else _source_in(row, settings.limits)
-        story = read(read_film(source, settings), settings)
-        head = {"movie_id": row["movie_id"], "title": source.title}
-        parsed = _Parsed(
-            source.path, head | film_paths(source, settings.limits), story.value, settings
-        )
-        return stages.columns(Embeddable(parsed, story.texts, story.queries))
+    def story_of(row: Row) -> StorySource | Rejection:
+        source = value_of(row) if is_listed else _source_in(row, limits)
+        if isinstance(source, Rejection):
+            return source
+        return film_story(source, {"movie_id": row["movie_id"], **film_paths(source, limits)})
 
-    def parse(row: Row) -> Row:
-        if is_listed and row["rejection"]:
-            return row
-        return {
-            "movie_id": row["movie_id"],
-            **or_rejection(lambda: columns(row), str(row["movie_id"])),
-        }
+    def parse(row: Row) -> Sequence[Embeddable[ReadStory | Rejection]]:
+        story = attempt(partial(story_of, row), row["movie_id"], str(row["movie_id"]))
+        return [Embeddable(story)] if isinstance(story, Rejection) else steps.read(story)
 
-    return map_rows(films, lambda rows: map(parse, rows), _PARSED)
+    return stages.read(films, parse, _ID)
 
 
 def embed_films(parsed: DataFrame, settings: AlignSettings) -> DataFrame:
@@ -103,18 +90,19 @@ def embed_films(parsed: DataFrame, settings: AlignSettings) -> DataFrame:
 
 def align_films(embedded: DataFrame, settings: AlignSettings) -> DataFrame:
     """Solve each film. Its rows for each table come back in a column of that table's name."""
+    steps = StorySteps(settings)
 
-    def tables(item: Embeddable[_Parsed]) -> Row:
-        parsed, film = item.value, item.value.proposal.film
-        story = Embeddable(parsed.proposal) if parsed.settings == settings else read(film, settings)
-        alignment = solve(replace(story, vectors=item.vectors), settings, task_device())
-        return story_rows(parsed.head, film, alignment, settings)
+    def tables(group: ReadStory, vectors: Vectors | None) -> Rows:
+        if group.proposal and group.settings != settings:
+            group = replace(group, proposal=read(group.proposal.film, settings).value)
+        return steps.solve(replace(group, embedding=group.embedding.given(vectors)), task_device())
 
     def align(row: Row) -> Row:
-        if row["rejection"]:
-            return row
         item = stages.embeddable(row)
-        return row | or_rejection(lambda: tables(item), item.value.path)
+        result = item.value
+        if isinstance(result, ReadStory):
+            result = attempt(partial(tables, result, item.vectors), "", result.story.path)
+        return row | ({"rejection": asdict(result)} if isinstance(result, Rejection) else result)
 
     if settings.careful:
         raise UsageError(CAREFUL_NEEDS_A_JOB)

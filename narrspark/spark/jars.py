@@ -7,7 +7,6 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Mapping
-from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 
@@ -21,81 +20,63 @@ from narrspark.spark.releases import RELEASE
 FOLDER_VARIABLE = "NARRSPARK_JARS"
 _RESOLVER_KEYS = ("spark.jars.repositories", "spark.jars.ivySettings")
 _JAVA_CAUSE = re.compile(r"^Caused by: (.+)", re.MULTILINE)
-
-
-@dataclass(frozen=True)
-class Library:
-    name: str
-    coordinate: str
-    extension: str
-    catalog: str
-
-
 _DELTA_FOR_SPARK = {
     "3.5": "io.delta:delta-spark_2.12:3.3.2",
     "4.0": "io.delta:delta-spark_2.13:4.0.1",
     "4.1": "io.delta:delta-spark_4.1_2.13:4.4.1",
 }
-DELTA = Library(
-    "delta",
-    _DELTA_FOR_SPARK.get(RELEASE, _DELTA_FOR_SPARK["4.1"]),
-    "io.delta.sql.DeltaSparkSessionExtension",
-    "org.apache.spark.sql.delta.catalog.DeltaCatalog",
-)
+DELTA = _DELTA_FOR_SPARK.get(RELEASE, _DELTA_FOR_SPARK["4.1"])
+_EXTENSION = "io.delta.sql.DeltaSparkSessionExtension"
+_CATALOG = "org.apache.spark.sql.delta.catalog.DeltaCatalog"
 
 
-def with_library(conf: Mapping[str, str], library: Library) -> dict[str, str]:
+def with_delta(conf: Mapping[str, str]) -> dict[str, str]:
     """Properties to launch a JVM with. Jars that the user or the platform supplies are kept."""
-    named = [conf.get("spark.jars", ""), conf.get("spark.jars.packages", "")]
-    supplied = " ".join([*named, *_shipped_jars()])
-    artifact = library.coordinate.split(":")[1].partition("_")[0]
-    jars = [] if artifact in supplied else fetch_jars(library, conf)
-    added = {
-        "spark.jars": [jar.as_uri() for jar in jars],
-        "spark.sql.extensions": [library.extension],
-    }
+    supplied = [conf.get("spark.jars", ""), conf.get("spark.jars.packages", ""), *_shipped_jars()]
+    jars = [] if "delta-spark" in " ".join(supplied) else fetch_jars(DELTA, conf)
+    added = {"spark.jars": [jar.as_uri() for jar in jars], "spark.sql.extensions": [_EXTENSION]}
     lists = {key: dict.fromkeys([*conf.get(key, "").split(","), *added[key]]) for key in added}
     joined = {key: ",".join(filter(None, items)) for key, items in lists.items()}
-    return {"spark.sql.catalog.spark_catalog": library.catalog, **conf, **joined}
+    return {"spark.sql.catalog.spark_catalog": _CATALOG, **conf, **joined}
 
 
 def spark_home() -> Path:
     return Path(os.environ.get("SPARK_HOME") or str(files("pyspark")))
 
 
-def folder_of(library: Library, root: Path | None = None) -> Path:
+def folder_of(package: str, root: Path | None = None) -> Path:
     root = root or Path(os.environ.get(FOLDER_VARIABLE) or cache_folder() / "jars")
-    return root.absolute() / library.coordinate.partition(":")[2].replace(":", "-")
+    return root.absolute() / package.partition(":")[2].replace(":", "-")
 
 
-def find_jars(library: Library, root: Path | None = None) -> list[Path]:
-    return sorted(folder_of(library, root).glob("*.jar"))
+def find_jars(package: str, root: Path | None = None) -> list[Path]:
+    return sorted(folder_of(package, root).glob("*.jar"))
 
 
-def fetch_jars(library: Library, conf: Mapping[str, str], root: Path | None = None) -> list[Path]:
-    """The library's jars, resolved through the repositories that `conf` names if not yet here."""
-    folder = folder_of(library, root)
-    if not find_jars(library, root):
+def fetch_jars(package: str, conf: Mapping[str, str], root: Path | None = None) -> list[Path]:
+    """A Maven package's jars. If they are not here yet, `conf` may name their repositories."""
+    folder = folder_of(package, root)
+    if not find_jars(package, root):
         require_java()
         try:
             folder.parent.mkdir(parents=True, exist_ok=True)
             with FileLock(f"{folder}.lock"):
-                if not find_jars(library, root):
-                    print(f"Fetching {library.coordinate}, once", file=sys.stderr, flush=True)
-                    _resolve(library, folder, conf)
+                if not find_jars(package, root):
+                    print(f"Fetching {package}, once", file=sys.stderr, flush=True)
+                    _resolve(package, folder, conf)
         except OSError as error:
-            raise _unavailable(library, str(error)) from error
-    return find_jars(library, root)
+            raise _unavailable(package, str(error)) from error
+    return find_jars(package, root)
 
 
-def _resolve(library: Library, folder: Path, conf: Mapping[str, str]) -> None:
+def _resolve(package: str, folder: Path, conf: Mapping[str, str]) -> None:
     """Let a spark-submit of its own resolve the jars, which keeps Ivy's output off the screen."""
     with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
         program = Path(scratch, "empty.py")
         program.touch()
         command = [
             str(spark_home() / "bin" / ("spark-submit.cmd" if os.name == "nt" else "spark-submit")),
-            *("--master", "local", "--packages", library.coordinate),
+            *("--master", "local", "--packages", package),
             *("--conf", f"spark.jars.ivy={scratch}"),
             *("--conf", f"spark.pyspark.python={sys.executable}"),
             # Ivy fails on a ~/.m2 that holds a dependency's POM but not its jar.
@@ -108,7 +89,7 @@ def _resolve(library: Library, folder: Path, conf: Mapping[str, str]) -> None:
         run = subprocess.run(command, env=variables, capture_output=True)
         if run.returncode != 0:
             causes = _JAVA_CAUSE.findall(run.stderr.decode(errors="replace"))
-            raise _unavailable(library, (causes or ["no Maven repository supplied them"])[-1])
+            raise _unavailable(package, (causes or ["no Maven repository supplied them"])[-1])
         shipped = set(map(_artifact, _shipped_jars()))
         for jar in Path(scratch, "jars").glob("*.jar"):
             if _artifact(jar.name.partition("_")[2]) in shipped:  # Ivy writes GROUP_ARTIFACT
@@ -125,9 +106,9 @@ def _artifact(jar_name: str) -> str:
     return re.sub(r"-\d.*", "", jar_name)
 
 
-def _unavailable(library: Library, cause: str) -> NarrsparkError:
+def _unavailable(package: str, cause: str) -> NarrsparkError:
     return NarrsparkError(
-        f"cannot fetch the jars of {library.coordinate} ({cause}). Run `narrspark fetch FOLDER` on "
+        f"cannot fetch the jars of {package} ({cause}). Run `narrspark fetch FOLDER` on "
         f"a connected machine and point {FOLDER_VARIABLE} at a copy of FOLDER/jars, or name a "
         "repository in spark.jars.repositories."
     )

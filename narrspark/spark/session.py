@@ -5,7 +5,7 @@ import re
 import shlex
 import sys
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 
 from py4j.protocol import Py4JError
@@ -18,7 +18,7 @@ from narrspark.java import require_java
 from narrspark.spark.connect import remote_url, require_server
 from narrspark.spark.failures import SPARK_ERRORS, explain
 from narrspark.spark.gpus import check_gpu_request
-from narrspark.spark.jars import DELTA, Library, spark_home, with_library
+from narrspark.spark.jars import spark_home, with_delta
 from narrspark.spark.releases import log_query_errors
 
 _SESSION_DEFAULTS = {"spark.sql.session.timeZone": "UTC"}
@@ -47,23 +47,21 @@ _LAUNCH_DEFAULTS = {
 _VARIABLES = ("SPARK_REMOTE", "SPARK_CONNECT_MODE_ENABLED", "PYSPARK_SUBMIT_ARGS", "PYSPARK_PYTHON")
 
 
-def libraries_for(query: str | None, table_format: str) -> list[Library]:
+def needs_delta(query: str | None, table_format: str) -> bool:
     """The views need no jars. A query that names Delta does, and at a prompt any query may."""
-    wanted = table_format == "delta" if query is None else re.search(r"(?i)\bdelta`?\s*\.", query)
-    return [DELTA] if wanted else []
+    if query is None:
+        return table_format == "delta"
+    return re.search(r"(?i)\bdelta`?\s*\.", query) is not None
 
 
 @contextmanager
 def spark_session(
-    libraries: Sequence[Library] = (),
-    *,
-    conf: Mapping[str, str] | None = None,
-    verbose: bool = False,
+    *, conf: Mapping[str, str] | None = None, delta: bool = False, verbose: bool = False
 ) -> Iterator[SparkSession]:
     """A session, with Spark's failures turned into short messages unless `verbose`.
 
     Unless a Connect server is named, a running session is used as it is, and left running.
-    `libraries` go to a JVM that is launched here; any other has the jars that its owner gave it.
+    With `delta`, a JVM that is launched here gets Delta's jars. Any other has only its owner's.
     """
     given = dict(conf or {})
     log_query_errors(enabled=verbose)
@@ -76,7 +74,7 @@ def spark_session(
         try:
             spark = None if url else SparkSession.getActiveSession()
             if spark is None:
-                spark = _connect(url, given) if url else _start(libraries, given, verbose=verbose)
+                spark = _connect(url, given) if url else _start(given, delta=delta, verbose=verbose)
                 cleanup.callback(_stop, spark)
             yield spark
         except SPARK_ERRORS as error:
@@ -92,15 +90,15 @@ def _connect(url: str, given: Mapping[str, str]) -> SparkSession:
     return SparkSession.builder.config(map=dict(conf)).create()
 
 
-def _start(libraries: Sequence[Library], given: dict[str, str], *, verbose: bool) -> SparkSession:
+def _start(given: dict[str, str], *, delta: bool, verbose: bool) -> SparkSession:
     check_gpu_request(given, complete=False)
     if "PYSPARK_GATEWAY_PORT" in os.environ:
         _reach_jvm()
     else:
         launch_conf = {**_LAUNCH_DEFAULTS, **given}
         require_java()
-        for library in libraries:
-            launch_conf = with_library(launch_conf, library)
+        if delta:
+            launch_conf = with_delta(launch_conf)
         _launch(launch_conf, verbose=verbose)
         given = {key: launch_conf[key] for key in given}
     conf = {"spark.master": "local[*]", **dict(SparkConf().getAll()), **given}

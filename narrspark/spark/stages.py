@@ -11,7 +11,6 @@ import pandas as pd
 import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
-from pyspark.sql.pandas.types import to_arrow_schema
 from pyspark.sql.types import BinaryType, StructField, StructType
 
 from narrspark.encoders.settings import EncoderSettings
@@ -25,13 +24,15 @@ TO_EMBED = pa.schema({"texts": pa.list_(pa.string()), "queries": pa.list_(pa.boo
 _ROWS_PER_BATCH = 16  # so that a worker holds no more vectors than a GPU makes at once
 
 
-def read(items: DataFrame, step: Callable[[Any], Iterable[Embeddable[Any]]]) -> DataFrame:
-    """A row for each thing that `step` makes of a row's value."""
+def read(
+    items: DataFrame, step: Callable[[Row], Iterable[Embeddable[Any]]], ids: pa.Schema
+) -> DataFrame:
+    """A row for each thing that `step` makes of a row, with that row's `ids`."""
 
     def convert(rows: Iterator[Row]) -> Iterator[Row]:
-        return (row | columns(item) for row in rows for item in step(value_of(row)))
+        return (row | columns(item) for row in rows for item in step(row))
 
-    return map_rows(items, convert, pa.schema([*to_arrow_schema(items.schema), *TO_EMBED]))
+    return map_rows(items, convert, pa.schema([*ids, ("value", pa.binary()), *TO_EMBED]))
 
 
 def embed(
@@ -73,7 +74,6 @@ def embeddable(row: Row) -> Embeddable[Any]:
     return Embeddable(value_of(row), row["texts"], row["queries"], vectors)
 
 
-def _asked(texts: Iterable[str] | None, queries: Iterable[bool] | None) -> Embeddable[None]:
-    """pandas gives arrays, or None for a row that was rejected."""
-    roles = None if queries is None else list(map(bool, queries))
-    return Embeddable(None, [] if texts is None else list(texts), roles)
+def _asked(texts: Iterable[str], queries: Iterable[bool] | None) -> Embeddable[None]:
+    """pandas gives arrays."""
+    return Embeddable(None, list(texts), None if queries is None else list(map(bool, queries)))

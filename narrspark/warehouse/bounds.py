@@ -1,8 +1,6 @@
 """The least and greatest key of each data file, by which a title's files are found unopened."""
 
-from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import accumulate
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import pyarrow.dataset as ds
@@ -31,22 +29,3 @@ class Bounds(NamedTuple):
         for column, least, greatest in zip(table.key_columns, *self, strict=True):
             holds &= (ds.field(column) >= least) & (ds.field(column) <= greatest)
         return holds
-
-
-class FileFinder:
-    """Finds the files whose bounds admit a key, without going through all of a table's files."""
-
-    def __init__(self, table: Table, bounds: Mapping[str, Bounds]) -> None:
-        self._table = table
-        self._files = sorted(bounds.items(), key=lambda file: file[1].least[0])
-        self._starts = [own.least[0] for _, own in self._files]
-        self._reach = list(accumulate((own.greatest[0] for _, own in self._files), max))
-
-    def candidates(self, key: str) -> Iterator[str]:
-        values = self._table.key_values(key)
-        index = bisect_right(self._starts, values[0]) - 1
-        while index >= 0 and self._reach[index] >= values[0]:
-            name, bounds = self._files[index]
-            if bounds.admit(values):
-                yield name
-            index -= 1

@@ -117,10 +117,6 @@ class RowWriter:
         """Rows that do not fit their table raise before any is taken."""
         batches = {n: pa.RecordBatch.from_pylist(r, TABLES[n].schema) for n, r in rows.items() if r}
         for name, batch in batches.items():
-            self.add_batch(name, batch)
-
-    def add_batch(self, name: str, batch: pa.RecordBatch) -> None:
-        if batch.num_rows:
             self._sink(name).add(batch)
 
     def _sink(self, name: str) -> ParquetSink:

@@ -50,13 +50,14 @@ def text_rows(ids: Mapping[str, str], scenes: Sequence[Scene]) -> Rows:
     renamed = {} if tables is FILM else {"action": "description"}
     scene_columns = [name for name in tables.scenes.schema.names if hasattr(Scene, name)]
     elements = [(index, e) for index, scene in enumerate(scenes) for e in scene.elements]
-    rows = {
+    return {
         tables.scenes.name: [
-            {"scene_index": index, **{name: getattr(scene, name) for name in scene_columns}}
+            {**ids, "scene_index": index, **{name: getattr(scene, name) for name in scene_columns}}
             for index, scene in enumerate(scenes)
         ],
         tables.lines.name: [
             {
+                **ids,
                 "scene_index": scene_index,
                 "line_index": line_index,
                 **{name: getattr(element, name) for name in element.__slots__},
@@ -65,4 +66,3 @@ def text_rows(ids: Mapping[str, str], scenes: Sequence[Scene]) -> Rows:
             for line_index, (scene_index, element) in enumerate(elements)
         ],
     }
-    return with_ids(ids, rows)

@@ -3,7 +3,7 @@
 import difflib
 import unicodedata
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, fields
 from operator import itemgetter
@@ -16,7 +16,8 @@ from narrspark.records import Element, Film, Scene, Sentence
 from narrspark.warehouse.reader import Snapshot
 from narrspark.warehouse.rows import Row
 from narrspark.warehouse.spool import spooled
-from narrspark.warehouse.tables import EPISODE, FILM, StoryTables, tables_of
+from narrspark.warehouse.table_files import StoredTable
+from narrspark.warehouse.tables import EPISODE, FILM, StoryTables, Table, tables_of
 
 
 @dataclass(frozen=True)
@@ -43,8 +44,7 @@ class StoredStory:
 
     @property
     def story_id(self) -> str:
-        """The movie_id, or SERIES/EPISODE."""
-        return "/".join(self.ids.values())
+        return story_id_of(self.head)
 
     def film(self) -> Film:
         """The record that was aligned. It needs `lines`."""
@@ -65,6 +65,23 @@ class StoredStory:
             kind="film" if self.tables is FILM else "episode",
             left_out=tuple(self.head["left_out"] or ()),
         )
+
+
+def story_id_of(row: Row) -> str:
+    """The movie_id, or SERIES/EPISODE."""
+    return "/".join(row[column] for column in tables_of(row).ids)
+
+
+def story_in(stored: Mapping[str, StoredTable], head: Row, *, lines: bool) -> StoredStory:
+    """As a worker reads it, without its links."""
+    tables = tables_of(head)
+
+    def rows(table: Table, order: str) -> list[Row]:
+        return sorted(stored[table.name].rows(story_id_of(head)), key=itemgetter(order))
+
+    scenes, sentences = rows(tables.scenes, "scene_index"), rows(tables.sentences, "sentence_index")
+    own_lines = rows(tables.lines, "line_index") if lines else []
+    return StoredStory(head, scenes, sentences, [], own_lines)
 
 
 def doubts_of(head: Row) -> list[str]:

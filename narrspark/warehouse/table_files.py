@@ -1,12 +1,14 @@
 """What a writer knows of one table's files, and which of them a commit must write again."""
 
+from bisect import bisect_right
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import accumulate
 
-from narrspark.warehouse.bounds import Bounds, FileFinder
+from narrspark.warehouse.bounds import Bounds
 from narrspark.warehouse.data_files import DataFile, StoredRows, count_keys
 from narrspark.warehouse.packing import (
     FILES_READ_AT_ONCE,
@@ -16,7 +18,45 @@ from narrspark.warehouse.packing import (
     small_files_to_merge,
 )
 from narrspark.warehouse.reader import Snapshot
+from narrspark.warehouse.rows import Row
 from narrspark.warehouse.tables import TABLES, Table
+
+
+class StoredTable:
+    """Finds the files whose bounds admit a key, without going through all of a table's files.
+
+    It is small enough to be sent to workers, so the driver need not look up each title.
+    """
+
+    def __init__(self, name: str, folder: str, bounds: Mapping[str, Bounds]) -> None:
+        self._name = name
+        self._folder = folder
+        self._files = sorted(bounds.items(), key=lambda file: file[1].least[0])
+        self._starts = [own.least[0] for _, own in self._files]
+        self._reach = list(accumulate((own.greatest[0] for _, own in self._files), max))
+
+    def holding(self, keys: Iterable[str]) -> StoredRows:
+        """The files that may hold a row for any of `keys`. None of them is opened."""
+        names = {name for key in keys for name in self._candidates(key)} if self._files else ()
+        return StoredRows(self._name, self._folder, tuple(sorted(names)))
+
+    def rows(self, key: str) -> list[Row]:
+        table = TABLES[self._name]
+        equal = dict(zip(table.key_columns, table.key_values(key), strict=True))
+        return self.holding([key]).rows(None, **equal)
+
+    def _candidates(self, key: str) -> Iterator[str]:
+        values = TABLES[self._name].key_values(key)
+        index = bisect_right(self._starts, values[0]) - 1
+        while index >= 0 and self._reach[index] >= values[0]:
+            name, bounds = self._files[index]
+            if bounds.admit(values):
+                yield name
+            index -= 1
+
+
+def no_tables() -> dict[str, StoredTable]:
+    return {name: StoredTable(name, "", {}) for name in TABLES}
 
 
 @dataclass(frozen=True)
@@ -48,9 +88,9 @@ class TableFiles:
                 bounds[file_name] = Bounds.of(files.table, file.rows_by_key)
         return files
 
-    def holding(self, keys: Iterable[str]) -> StoredRows:
-        names = {name for key in keys for name in self._finder.candidates(key)}
-        return StoredRows(self.table.name, self.folder, tuple(sorted(names)))
+    @cached_property
+    def stored(self) -> StoredTable:
+        return StoredTable(self.table.name, self.folder, self.bounds)
 
     def plan(
         self, staged: Sequence[DataFile], replaced: Collection[str], rewritten: Collection[str] = ()
@@ -58,7 +98,7 @@ class TableFiles:
         """The other rows of a file that loses some are packed with the `staged` ones. So are
         those of small files, and of the files named in `rewritten`."""
         replaced = set(replaced)
-        candidates = self._open(self.holding(replaced).names)
+        candidates = self._open(self.stored.holding(replaced).names)
         removed = {n for n, file in candidates.items() if not replaced.isdisjoint(file.rows_by_key)}
         removed.update(rewritten)
         if staged or removed:
@@ -83,10 +123,6 @@ class TableFiles:
             | {f.name: f.bounds for f in added},
             {name: self._opened[name] for name in staying if name in self._opened},
         )
-
-    @cached_property
-    def _finder(self) -> FileFinder:
-        return FileFinder(self.table, self.bounds)
 
     def _open(self, names: Collection[str]) -> dict[str, DataFile]:
         """These files with their keys. Each is read only once."""

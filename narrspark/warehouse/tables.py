@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import pyarrow as pa
@@ -21,7 +22,7 @@ class Table:
     key: str
     schema: pa.Schema
 
-    @property
+    @cached_property
     def key_columns(self) -> tuple[str, ...]:
         """Rows are replaced together for each value of these."""
         by_episode = self.key == "series_id" and "episode_id" in self.schema.names

@@ -30,7 +30,7 @@ from narrspark.warehouse.manifest import (
 from narrspark.warehouse.packing import Pack, PackedFile, write_packs
 from narrspark.warehouse.reader import Snapshot, open_warehouse
 from narrspark.warehouse.storage import Storage, check_delta_location, storage
-from narrspark.warehouse.table_files import Change, TableFiles
+from narrspark.warehouse.table_files import Change, StoredTable, TableFiles
 from narrspark.warehouse.tables import EMBEDDINGS, FORMAT_VERSION, TABLES
 
 _HARMLESS_ENTRIES = {OWN_FOLDER, ".DS_Store", "lost+found"}
@@ -50,18 +50,22 @@ class Writer:
         self._lease = lease
         self._files: dict[str, TableFiles] = {}
 
+    @property
+    def tables(self) -> dict[str, StoredTable]:
+        """As of the latest commit, since each commit moves rows to new files."""
+        return {name: files.stored for name, files in self._files.items()}
+
     def stored(self, table: str, keys: Collection[str]) -> StoredRows:
-        """The files that may hold a row for any of `keys`. None of them is opened."""
-        return self._files[table].holding(keys)
+        return self._files[table].stored.holding(keys)
 
     def commit(
         self,
         staged: Sequence[DataFile],
         replaced: Mapping[str, Collection[str]],
         write: Callable[[Sequence[Pack]], Sequence[PackedFile]] = write_packs,
-    ) -> bool:
+    ) -> None:
         """Delete the rows of the `replaced` keys, named by table, and add the `staged` rows: all
-        together, or not at all. Says whether there was anything to change.
+        together, or not at all.
 
         `write` is `write_packs`, or has workers do that.
         """
@@ -75,7 +79,6 @@ class Writer:
         changes = {name: own for name, own in changes.items() if own.packs or own.removed}
         if changes:
             self._apply(changes, write)
-        return bool(changes)
 
     def _apply(
         self, changes: Mapping[str, Change], write: Callable[[Sequence[Pack]], Sequence[PackedFile]]

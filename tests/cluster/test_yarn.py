@@ -7,7 +7,7 @@ from xml.sax.saxutils import escape
 
 import pytest
 
-from narrspark.spark.jars import Library, fetch_jars, spark_home
+from narrspark.spark.jars import fetch_jars, spark_home
 from tests.conftest import ROOT, SAMPLE
 from tests.spark.installs import install
 from tests.spark.servers import SMALL_DRIVER, SMALL_JVM, conf_flags, free_port, running, wait_for
@@ -54,7 +54,7 @@ def yarn(tmp_path_factory, environment):
         "yarn.scheduler.capacity.maximum-am-resource-percent": 1,
     }
     write_site(folder / "yarn-site.xml", site)
-    jars = [jar for name in PACKAGES for jar in fetch_jars(Library("yarn", name, "", ""), {})]
+    jars = [jar for name in PACKAGES for jar in fetch_jars(name, {})]
     jars.append(f"{spark_home()}/jars/*")
     java = ["java", *SMALL_JVM.split(), "--add-opens=java.base/java.lang=ALL-UNNAMED"]
     java += ["-cp", ":".join(map(str, [folder, *jars])), "-Dorg.apache.logging.log4j.level=INFO"]

@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 from narrspark import read_table
-from narrspark.spark.jars import DELTA, spark_home, with_library
+from narrspark.spark.jars import spark_home, with_delta
 from narrspark.warehouse.views import VIEWS
 from tests.sql_queries import ROWS
 from tests.warehouses import write_warehouse
@@ -30,7 +30,7 @@ def test_stock_spark_sql_finds_the_tables_and_views_with_their_comments(cli, tmp
         expected.append(f"links\t{read_table(warehouse, 'aligned_pairs').num_rows}")
     (tmp_path / "script.sql").write_text(f"{script}DESCRIBE aligned_pairs;\n")
 
-    conf = with_library({"spark.sql.catalogImplementation": "in-memory"}, DELTA) | {
+    conf = with_delta({"spark.sql.catalogImplementation": "in-memory"}) | {
         "spark.ui.enabled": "false",
         "spark.driver.host": "127.0.0.1",
         "spark.driver.bindAddress": "127.0.0.1",

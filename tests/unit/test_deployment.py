@@ -20,8 +20,8 @@ from narrspark.locations import write_file
 from narrspark.spark.connect import remote_url
 from narrspark.spark.failures import explain, is_worker_crash
 from narrspark.spark.gpus import check_gpu_request
-from narrspark.spark.jars import DELTA, fetch_jars, folder_of, with_library
-from narrspark.spark.session import libraries_for
+from narrspark.spark.jars import DELTA, fetch_jars, folder_of, with_delta
+from narrspark.spark.session import needs_delta
 from narrspark.warehouse.lease import Lease
 from narrspark.warehouse.manifest import read_manifest
 
@@ -218,7 +218,7 @@ def test_doctor_passes_without_java(cli, tmp_path, monkeypatch):
     ],
 )
 def test_only_sql_that_may_name_delta_needs_its_jars(query, table_format, needs_jars):
-    assert libraries_for(query, table_format) == [DELTA] * needs_jars
+    assert needs_delta(query, table_format) == needs_jars
 
 
 def test_the_users_own_jars_and_extensions_are_kept(tmp_path, monkeypatch):
@@ -226,10 +226,10 @@ def test_the_users_own_jars_and_extensions_are_kept(tmp_path, monkeypatch):
     jar = folder_of(DELTA) / "fetched.jar"
     jar.parent.mkdir()
     jar.touch()
-    conf = with_library({"spark.jars": "own.jar", "spark.sql.extensions": "Own"}, DELTA)
+    conf = with_delta({"spark.jars": "own.jar", "spark.sql.extensions": "Own"})
     assert conf["spark.jars"] == f"own.jar,{jar.as_uri()}"
-    assert conf["spark.sql.extensions"] == f"Own,{DELTA.extension}"
-    assert with_library({"spark.jars.packages": DELTA.coordinate}, DELTA)["spark.jars"] == ""
+    assert conf["spark.sql.extensions"] == "Own,io.delta.sql.DeltaSparkSessionExtension"
+    assert with_delta({"spark.jars.packages": DELTA})["spark.jars"] == ""
 
 
 def test_fetching_jars_needs_no_host_name_and_says_why_it_failed(tmp_path, monkeypatch):

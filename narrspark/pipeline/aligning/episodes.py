@@ -1,11 +1,12 @@
 """The plan that aligns episodes with their summaries, or only embeds them."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from functools import partial
 
 from narrspark.alignment.settings import AlignSettings
 from narrspark.formats.episodes.scenes import as_film
+from narrspark.llm.links import film_requests
+from narrspark.llm.requests import Request
 from narrspark.pipeline.aligning.stories import StorySource, align_stories
 from narrspark.pipeline.aligning.story_notices import note_unchanged, unused_answers
 from narrspark.pipeline.asking import Questions
@@ -13,28 +14,19 @@ from narrspark.pipeline.job import Job, label_of
 from narrspark.pipeline.keys import ALIGN, READ_EPISODE, method_key, work_key
 from narrspark.pipeline.outcome import GONE, Outcome
 from narrspark.pipeline.series import Checked, EpisodeText, SeriesPlan
-from narrspark.records import Episode, Film, Rejection
+from narrspark.records import Film, Rejection
 from narrspark.sources.series import EpisodeSource, SeriesSource
 from narrspark.stages.read import read_episode
-from narrspark.warehouse.stories import among
+from narrspark.warehouse.stories import among, story_id_of
 from narrspark.warehouse.tables import EPISODE_SUMMARIES, EPISODES
 
 _NOTHING_TO_ALIGN = "the episode has no transcript or subtitles to align its summary with"
 
 
-def episode_story(
-    source: EpisodeSource, load: Callable[[], Episode], settings: AlignSettings, **head: str | None
-) -> StorySource:
-    ids = {"series_id": source.series_id, "episode_id": source.episode_id}
-    return StorySource(ids | head, source.path, partial(_as_film, load), settings)
-
-
 def episode_questions(series: Sequence[SeriesSource], settings: AlignSettings) -> list[Questions]:
     """Straight from the files, for a dry run."""
     sources = (episode for one in series for episode in one.episodes)
-    return [
-        episode_story(s, partial(read_episode, s, settings), settings).requests for s in sources
-    ]
+    return [partial(_requests, source, settings) for source in sources]
 
 
 class EpisodePlan(SeriesPlan):
@@ -51,7 +43,7 @@ class EpisodePlan(SeriesPlan):
         texts = self.read(titles, outcome)
         own = among([] if self._embed_only else list(texts), "series_id")
         heads = job.writer.snapshot.rows(EPISODE_SUMMARIES.name, filter=own)
-        stored = {f"{head['series_id']}/{head['episode_id']}": head for head in heads}
+        stored = {story_id_of(head): head for head in heads}
         stories, unchanged = [], []
         for text in (text for series in texts.values() for text in series):
             source, head = text.source, stored.get(text.name)
@@ -78,10 +70,17 @@ class EpisodePlan(SeriesPlan):
                         Rejection(source.series_id, head["summary_path"], GONE)
                     )
             else:
-                known = {"summary_path": summary, "work_key": key, "run_id": job.run_id}
-                known["llm_status"] = unused_answers(head, outcome, careful=self._settings.careful)
-                story = episode_story(source, text.load, self._settings, **known)
-                stories.append(replace(story, size=text.outline.size))
+                known = {
+                    "series_id": source.series_id,
+                    "episode_id": source.episode_id,
+                    "summary_path": summary,
+                    "work_key": key,
+                    "run_id": job.run_id,
+                    "llm_status": unused_answers(head, outcome, careful=self._settings.careful),
+                }
+                stories.append(
+                    StorySource(known, source.path, partial(_as_film, text), text.outline.size)
+                )
         note_unchanged(unchanged, outcome)
         for title in titles:
             if any(
@@ -91,7 +90,8 @@ class EpisodePlan(SeriesPlan):
                 advice = "it has changed since its recaps; run `narrspark recap` again"
                 outcome.warn("stale_recaps", title.title_id, advice)
         label = label_of(titles, "series")
-        return outcome.absorb([align_stories(job, stories, label, embed_only=self._embed_only)])
+        aligned = align_stories(job, stories, self._settings, label, embed_only=self._embed_only)
+        return outcome.absorb([aligned])
 
 
 def _used(text: EpisodeText, *kinds: str) -> str | None:
@@ -100,5 +100,9 @@ def _used(text: EpisodeText, *kinds: str) -> str | None:
     return next((str(files[k]) for k in kinds if k in files and k not in text.outline.unused), None)
 
 
-def _as_film(load: Callable[[], Episode]) -> Film:
-    return as_film(load())
+def _as_film(text: EpisodeText, _: AlignSettings) -> Film:
+    return as_film(text.load())
+
+
+def _requests(source: EpisodeSource, settings: AlignSettings) -> list[Request]:
+    return film_requests(as_film(read_episode(source, settings)), settings.llm)

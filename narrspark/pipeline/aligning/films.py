@@ -1,9 +1,9 @@
 """The plan that aligns films, or only embeds them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
-from operator import itemgetter
+from itertools import chain
 
 from narrspark.alignment.settings import AlignSettings
 from narrspark.encoders.devices import Device
@@ -11,18 +11,18 @@ from narrspark.errors import InputError
 from narrspark.formats.limits import Limits
 from narrspark.pipeline.aligning.stories import StorySource, align_stories
 from narrspark.pipeline.aligning.story_notices import note_unchanged, unused_answers
+from narrspark.pipeline.asking import Questions
 from narrspark.pipeline.job import Job, Title, label_of
 from narrspark.pipeline.keys import ALIGN, READ_FILM, method_key, reader_key, work_key
-from narrspark.pipeline.outcome import GONE, Outcome
+from narrspark.pipeline.outcome import GONE, Outcome, attempt
 from narrspark.records import Film, Rejection
 from narrspark.sources.films import Digest, film_digest, film_paths
 from narrspark.sources.listing import FilmSource
 from narrspark.stages.read import read_film
 from narrspark.text.sketches import are_drafts
-from narrspark.warehouse.data_files import StoredRows
 from narrspark.warehouse.rows import Row
-from narrspark.warehouse.stories import among
-from narrspark.warehouse.tables import MOVIES, SCENES, SUMMARY_SENTENCES, film_owner
+from narrspark.warehouse.stories import StoredStory, among
+from narrspark.warehouse.tables import MOVIES, film_owner
 
 
 @dataclass(frozen=True)
@@ -37,9 +37,14 @@ def film_titles(sources: Sequence[FilmSource]) -> list[Title[FilmSource]]:
     return [Title(source.movie_id, source.path, source) for source in sources]
 
 
-def film_story(source: FilmSource, settings: AlignSettings, **head: str | None) -> StorySource:
+def film_story(source: FilmSource, head: Row, size: int = 1) -> StorySource:
     known = {"movie_id": source.movie_id, "title": source.title, **head}
-    return StorySource(known, source.path, partial(read_film, source, settings), settings)
+    return StorySource(known, source.path, partial(read_film, source), size)
+
+
+def film_questions(sources: Sequence[FilmSource], settings: AlignSettings) -> list[Questions]:
+    """Straight from the files, for a dry run."""
+    return [partial(film_story(source, {}).requests, settings) for source in sources]
 
 
 class FilmPlan:
@@ -61,64 +66,48 @@ class FilmPlan:
         self, titles: Sequence[Title[FilmSource]]
     ) -> tuple[Outcome, list[Title[StorySource]]]:
         job, outcome = self._job, Outcome()
-        checked: dict[str, _Checked] = {}
-        task = partial(_check, self._settings.limits)
-        sources = [title.work for title in titles]
-        for found, failed in job.map(task, sources, f"check {label_of(titles, 'films')}"):
-            checked |= found
-            outcome.absorb([failed])
-        wanted = among([] if self._embed_only else list(checked))
+        task, sources = partial(_check, self._settings.limits), [title.work for title in titles]
+        checked = chain.from_iterable(job.map(task, sources, f"check {label_of(titles, 'films')}"))
+        wanted = among([] if self._embed_only else [title.title_id for title in titles])
         stored = {
             row["movie_id"]: row for row in job.writer.snapshot.rows(MOVIES.name, filter=wanted)
         }
         changed, unchanged = [], []
-        for title in (title for title in titles if title.title_id in checked):
-            files = checked[title.title_id]
-            key = work_key(self._method, files.digest.sha256)
+        for title, files in zip(titles, checked, strict=True):
+            if isinstance(files, Rejection):
+                outcome.rejections.append(files)
+                continue
+            key, row = work_key(self._method, files.digest.sha256), stored.get(title.title_id)
             head = {**files.paths, "work_key": key, "run_id": job.run_id}
-            story = replace(film_story(title.work, self._settings, **head), size=files.digest.size)
-            row = stored.get(title.title_id)
+            story = film_story(title.work, head, files.digest.size)
             if row and row["work_key"] == key:
                 unchanged.append(row)
                 if (moved := row | story.head | {"run_id": row["run_id"]}) != row:
                     outcome.put(title.title_id, {MOVIES.name: [moved]})
             elif row is None or self._replace or _keeps_its_files(row, story, outcome):
                 status = unused_answers(row, outcome, careful=self._settings.careful)
-                story = replace(story, head=story.head | {"llm_status": status})
+                story.head["llm_status"] = status
                 changed.append(Title(title.title_id, title.path, story))
         note_unchanged(unchanged, outcome)
         return outcome, changed
 
     def process(self, titles: Sequence[Title[StorySource]]) -> Outcome:
-        stories, label = [self._vetted(title.work) for title in titles], label_of(titles, "films")
-        return align_stories(self._job, stories, label, embed_only=self._embed_only)
-
-    def _vetted(self, story: StorySource) -> StorySource:
-        """Each commit moves rows to new files, so a batch looks for them only when it starts."""
-        if self._replace:
-            return story
-        tables = (SCENES, SUMMARY_SENTENCES)
-        scenes, sentences = (self._job.writer.stored(t.name, [story.title_id]) for t in tables)
-        vet = partial(_refuse_namesake, story.title_id, story.path, scenes, sentences)
-        return replace(story, vet=vet)
+        stories, label = [title.work for title in titles], label_of(titles, "films")
+        vet = None if self._replace else _refuse_namesake
+        return align_stories(
+            self._job, stories, self._settings, label, embed_only=self._embed_only, vet=vet
+        )
 
 
-def _refuse_namesake(
-    movie_id: str, path: str, scenes: StoredRows, sentences: StoredRows, film: Film
-) -> None:
+def _refuse_namesake(story: StorySource, film: Film, stored: StoredStory) -> None:
     """A new draft has much of the stored film's summary, or much of its script."""
-
-    def stored(rows: StoredRows, order: str) -> list[str]:
-        found = rows.rows([order, "text"], movie_id=movie_id)
-        return [row["text"] for row in sorted(found, key=itemgetter(order))]
-
-    if are_drafts(stored(sentences, "sentence_index"), (s.text for s in film.sentences)):
-        return
-    script = stored(scenes, "scene_index")
-    if script and not are_drafts(script, (scene.text for scene in film.scenes)):
+    if stored.scenes and not (
+        are_drafts([s["text"] for s in stored.sentences], (s.text for s in film.sentences))
+        or are_drafts([s["text"] for s in stored.scenes], (s.text for s in film.scenes))
+    ):
         raise InputError(
-            path,
-            f"the warehouse has another film called {movie_id!r}; "
+            story.path,
+            f"the warehouse has another film called {story.title_id!r}; "
             "--collection keeps both, and --replace replaces that one",
         )
 
@@ -134,12 +123,8 @@ def _keeps_its_files(stored: Row, story: StorySource, outcome: Outcome) -> bool:
     return True
 
 
-def _check(
-    limits: Limits, sources: Sequence[FilmSource], _: Device
-) -> tuple[dict[str, _Checked], Outcome]:
+def _check(limits: Limits, sources: Sequence[FilmSource], _: Device) -> list[_Checked | Rejection]:
     def check(source: FilmSource) -> _Checked:
         return _Checked(film_digest(source, limits), film_paths(source, limits))
 
-    failed = Outcome()
-    found = {s.movie_id: failed.attempt(partial(check, s), s.movie_id, s.path) for s in sources}
-    return {movie_id: one for movie_id, one in found.items() if one}, failed
+    return [attempt(partial(check, source), source.movie_id, source.path) for source in sources]

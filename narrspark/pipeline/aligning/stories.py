@@ -1,15 +1,13 @@
 """The job's flow for films and episodes alike: the stages, and what the warehouse adds to them."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import groupby
 
 from narrspark.alignment.settings import AlignSettings
 from narrspark.alignment.stages import Proposal, remaining_texts
 from narrspark.encoders.devices import Device
-from narrspark.errors import InputError, as_input_fault
 from narrspark.llm.links import film_requests, read_links
 from narrspark.llm.requests import Request
 from narrspark.pipeline import vectors
@@ -18,170 +16,161 @@ from narrspark.pipeline.aligning.story_notices import note_head
 from narrspark.pipeline.asking import ANSWERED, Answers, ask_ahead
 from narrspark.pipeline.job import Job
 from narrspark.pipeline.keys import draft_key, encoder_key
-from narrspark.pipeline.outcome import Outcome
+from narrspark.pipeline.outcome import Outcome, attempt
 from narrspark.records import Film, Rejection
 from narrspark.stages.embed import Embeddable, Flow
 from narrspark.stages.read import read
 from narrspark.stages.solve import solve, story_rows
-from narrspark.warehouse.data_files import RowWriter, StoredRows
+from narrspark.warehouse.data_files import RowWriter
 from narrspark.warehouse.rows import Row, Rows
+from narrspark.warehouse.stories import StoredStory, story_id_of, story_in
+from narrspark.warehouse.table_files import StoredTable, no_tables
 from narrspark.warehouse.tables import CORRECTIONS, EMBEDDINGS, owner_of, tables_of
 
 
 @dataclass(frozen=True)
 class StorySource:
-    """A film or an episode to align, which a worker can `load`.
+    """A film or an episode to align, which a worker can `load`, or else finds in the warehouse.
 
     `head` has its ids, and the columns of its row that aligning does not fill. `size` only
-    compares it with others of its kind. A text that came from the warehouse is not stored again.
-    `corrections` take the place of its stored ones. `vet` may refuse the text, with an InputError.
+    compares it with others of its kind. `corrections` take the place of its stored ones.
     """
 
     head: Row
     path: str
-    load: Callable[[], Film]
-    settings: AlignSettings
+    load: Callable[[AlignSettings], Film] | None
     size: int = 1
-    stores_text: bool = True
     corrections: Sequence[Row] = ()
-    vet: Callable[[Film], None] | None = None
-
-    @property
-    def ids(self) -> dict[str, str]:
-        return {column: self.head[column] for column in tables_of(self.head).ids}
 
     @property
     def title_id(self) -> str:
-        return next(iter(self.ids.values()))
+        return str(self.head[tables_of(self.head).ids[0]])
 
-    def requests(self) -> list[Request]:
-        return film_requests(self.load(), self.settings.llm)
-
-
-@dataclass(frozen=True)
-class _Item:
-    """A story, with the files that may hold its vectors and its corrections."""
-
-    story: StorySource
-    embeddings: StoredRows
-    corrections: StoredRows
+    def requests(self, settings: AlignSettings) -> list[Request]:
+        assert self.load, "a stored story is only decided again, from stored answers"
+        return film_requests(self.load(settings), settings.llm)
 
 
 @dataclass(frozen=True)
-class _Read:
+class ReadStory:
     """One group of a story's texts. A story that is only embedded has two, and no `proposal`."""
 
-    item: _Item
+    story: StorySource
+    settings: AlignSettings
     proposal: Proposal | None
     embedding: vectors.Embedding
     has_stale_vectors: bool
 
 
+Vet = Callable[[StorySource, Film, StoredStory], None]
+"""May refuse a text in the place of the stored one, with an InputError."""
+
+
+@dataclass(frozen=True)
+class StorySteps:
+    """What workers do before and after embedding, in a job and in the DataFrame stages.
+
+    The latter have no warehouse, so they find nothing `stored`.
+    """
+
+    settings: AlignSettings
+    stored: Mapping[str, StoredTable] = field(default_factory=no_tables)
+    encoder_key: str = ""
+    answers: Answers | None = None
+    embed_only: bool = False
+    vet: Vet | None = None
+
+    def read(self, story: StorySource) -> Sequence[Embeddable[ReadStory | Rejection]]:
+        groups = attempt(partial(self._read, story), story.title_id, story.path)
+        return [Embeddable(groups)] if isinstance(groups, Rejection) else groups
+
+    def solve(self, group: ReadStory, device: Device) -> Rows:
+        if group.proposal is None:
+            return {}
+        story, film, settings = group.story, group.proposal.film, self.settings
+        head, reading = dict(story.head), None
+        if settings.careful and self.answers:
+            questions = partial(film_requests, film, settings.llm)
+            requests, found, head["llm_status"] = self.answers.to(questions, settings.llm)
+            if head["llm_status"] == ANSWERED:
+                reading = read_links(requests, found)
+            elif head["llm_status"]:
+                head["work_key"] = None  # so that the next run tries again
+        stored = story.corrections or self.stored[CORRECTIONS.name].rows(owner_of(head))
+        corrections, verdicts = place(stored, film)
+        embedded = Embeddable(group.proposal, vectors=group.embedding.vectors)
+        alignment = solve(embedded, settings, device, reading=reading, verdicts=verdicts)
+        rows = story_rows(head, film, alignment, settings, with_text=story.load is not None)
+        return rows | {CORRECTIONS.name: corrections}
+
+    def solve_and_store(
+        self, staging: str, embedded: Iterable[Embeddable[ReadStory | Rejection]], device: Device
+    ) -> Outcome:
+        outcome = Outcome()
+
+        def readable() -> Iterator[ReadStory]:
+            for one in embedded:
+                if isinstance(one.value, Rejection):
+                    outcome.rejections.append(one.value)
+                else:
+                    yield replace(one.value, embedding=one.value.embedding.given(one.vectors))
+
+        with RowWriter(staging) as out:
+            for _, own in groupby(readable(), lambda group: owner_of(group.story.head)):
+                groups = list(own)
+                story, solved = groups[0].story, partial(self.solve, groups[0], device)
+                if (rows := outcome.attempt(solved, story.title_id, story.path)) is not None:
+                    _store(groups, rows, outcome, out)
+        outcome.files = out.files
+        return outcome
+
+    def _read(self, story: StorySource) -> list[Embeddable[ReadStory | Rejection]]:
+        owner, before = owner_of(story.head), partial(story_in, self.stored, story.head)
+        film = story.load(self.settings) if story.load else before(lines=True).film()
+        if self.vet:
+            self.vet(story, film, before(lines=False))
+        proposal = read(film, self.settings).value
+        texts = [proposal.texts]
+        if self.embed_only and self.settings.needs_vectors:
+            texts.append(remaining_texts(proposal))
+        draft = draft_key(scene.text for scene in film.scenes)
+        stored = self.stored[EMBEDDINGS.name].holding([owner])
+        keys = stored.rows(["embedding_key"], owner=owner)
+        is_stale = any(not row["embedding_key"].startswith(draft) for row in keys)
+        look_up = partial(vectors.look_up, stored, owner, draft)
+        found = (look_up(group, self.settings.encoder, self.encoder_key) for group in texts)
+        to_solve = None if self.embed_only else proposal
+        return [
+            one.asking(ReadStory(story, self.settings, to_solve, one, is_stale)) for one in found
+        ]
+
+
 def align_stories(
     job: Job,
     stories: Sequence[StorySource],
+    settings: AlignSettings,
     label: str,
     *,
     embed_only: bool = False,
     ask: bool = True,
+    vet: Vet | None = None,
 ) -> Outcome:
     """With `embed_only` it stores every vector that aligning and search need, and no results."""
-    writer, outcome = job.writer, Outcome()
-    by_settings = defaultdict(list)
-    for story in stories:
-        by_settings[story.settings].append(story)
-    for settings, alike in by_settings.items():
-        answers = Answers(writer.location)
-        if settings.careful and ask and not embed_only:
-            answers = ask_ahead(job, [story.requests for story in alike], settings.llm)
-        encoder = settings.encoder if settings.needs_vectors else None
-        flow = Flow(
-            partial(_read, encoder_key(encoder) if encoder else "", embed_only),
-            encoder,
-            partial(_solve_and_store, writer.staging, answers),
-        )
-        items = [
-            _Item(
-                s, *(writer.stored(t.name, [owner_of(s.head)]) for t in (EMBEDDINGS, CORRECTIONS))
-            )
-            for s in alike
-        ]
-        verb = "embed" if embed_only else "align"
-        outcome.absorb(job.map(flow, items, f"{verb} {label}", [story.size for story in alike]))
-    return outcome
+    if not stories:
+        return Outcome()
+    writer, encoder = job.writer, settings.encoder if settings.needs_vectors else None
+    key = encoder_key(encoder) if encoder else ""
+    steps = StorySteps(settings, writer.tables, key, Answers(writer.location), embed_only, vet)
+    if settings.careful and ask and not embed_only:
+        questions = [partial(story.requests, settings) for story in stories]
+        steps = replace(steps, answers=ask_ahead(job, questions, settings.llm))
+    flow = Flow(steps.read, encoder, partial(steps.solve_and_store, writer.staging))
+    label = f"{'embed' if embed_only else 'align'} {label}"
+    return Outcome().absorb(job.map(flow, stories, label, [story.size for story in stories]))
 
 
-def _read(encoder_key: str, embed_only: bool, item: _Item) -> list[Embeddable[_Read | Rejection]]:
-    story, owner = item.story, owner_of(item.story.head)
-
-    def groups() -> list[Embeddable[_Read | Rejection]]:
-        film = story.load()
-        if story.vet:
-            story.vet(film)
-        proposal = read(film, story.settings).value
-        texts = [proposal.texts]
-        if embed_only and story.settings.needs_vectors:
-            texts.append(remaining_texts(proposal))
-        draft = draft_key(scene.text for scene in film.scenes)
-        stored = item.embeddings.rows(["embedding_key"], owner=owner)
-        is_stale = any(not row["embedding_key"].startswith(draft) for row in stored)
-        look_up = partial(vectors.look_up, item.embeddings, owner, draft)
-        found = (look_up(group, story.settings.encoder, encoder_key) for group in texts)
-        return [e.asking(_Read(item, None if embed_only else proposal, e, is_stale)) for e in found]
-
-    try:
-        return as_input_fault(groups, story.path)
-    except InputError as error:
-        return [Embeddable(Rejection(story.title_id, error.path, error.reason))]
-
-
-def _solve_and_store(
-    staging: str,
-    answers: Answers,
-    embedded: Iterable[Embeddable[_Read | Rejection]],
-    device: Device,
-) -> Outcome:
-    outcome = Outcome()
-
-    def readable() -> Iterator[_Read]:
-        for one in embedded:
-            if isinstance(one.value, Rejection):
-                outcome.rejections.append(one.value)
-            else:
-                yield replace(one.value, embedding=one.value.embedding.given(one.vectors))
-
-    with RowWriter(staging) as out:
-        for _, own in groupby(readable(), lambda group: group.item.story.ids):
-            groups = list(own)
-            story, solved = groups[0].item.story, partial(_rows, groups[0], answers, device)
-            if (rows := outcome.attempt(solved, story.title_id, story.path)) is not None:
-                _store(groups, rows, outcome, out)
-    outcome.files = out.files
-    return outcome
-
-
-def _rows(group: _Read, answers: Answers, device: Device) -> Rows:
-    if group.proposal is None:
-        return {}
-    story, film, settings = group.item.story, group.proposal.film, group.item.story.settings
-    head, reading = dict(story.head), None
-    if settings.careful:
-        questions = partial(film_requests, film, settings.llm)
-        requests, found, head["llm_status"] = answers.to(questions, settings.llm)
-        if head["llm_status"] == ANSWERED:
-            reading = read_links(requests, found)
-        elif head["llm_status"]:
-            head["work_key"] = None  # so that the next run tries again
-    stored = story.corrections or group.item.corrections.rows(owner=owner_of(head))
-    corrections, verdicts = place(stored, film)
-    embedded = Embeddable(group.proposal, vectors=group.embedding.vectors)
-    alignment = solve(embedded, settings, device, reading=reading, verdicts=verdicts)
-    rows = story_rows(head, film, alignment, settings, with_text=story.stores_text)
-    return rows | {CORRECTIONS.name: corrections}
-
-
-def _store(groups: Sequence[_Read], rows: Rows, outcome: Outcome, out: RowWriter) -> None:
-    story, owner = groups[0].item.story, owner_of(groups[0].item.story.head)
+def _store(groups: Sequence[ReadStory], rows: Rows, outcome: Outcome, out: RowWriter) -> None:
+    story, owner = groups[0].story, owner_of(groups[0].story.head)
     embeddings = [group.embedding for group in groups]
     is_new = any(embedding.is_new for embedding in embeddings)
     if is_new or groups[0].has_stale_vectors:
@@ -190,7 +179,7 @@ def _store(groups: Sequence[_Read], rows: Rows, outcome: Outcome, out: RowWriter
     if corrections := rows.pop(CORRECTIONS.name, None):
         outcome.put(owner, {CORRECTIONS.name: corrections}, out)
     if rows:
-        outcome.put("/".join(story.ids.values()), rows, out)
+        outcome.put(story_id_of(story.head), rows, out)
         (head,) = rows[tables_of(story.head).head.name]
         outcome.counts["links"] += head["link_count"]
         note_head(head, outcome)
