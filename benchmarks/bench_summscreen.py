@@ -1,9 +1,10 @@
 """SummScreen through the local engine and through spark-submit: the same rows, at what cost.
 
-    python -m benchmarks.bench_summscreen [--episodes N] [--embedded N] [--work FOLDER]
+    python -m benchmarks.bench_summscreen [--episodes N...] [--embedded N] [--work FOLDER]
 
 All episodes, or each show's share of `--episodes`, are aligned with `fast` and recapped. Then
-`--embedded` of them are aligned with `default`. It needs Linux.
+`--embedded` of them are aligned with `default`. With several numbers of episodes, the driver's peak
+memory at each is compared with that at the first. It needs Linux.
 """
 
 import argparse
@@ -30,29 +31,26 @@ from narrspark.warehouse.reader import open_warehouse
 from narrspark.warehouse.tables import TABLES
 
 ROOT = Path(__file__).parents[1]
-SECONDS_BETWEEN_SAMPLES = 2
+SECONDS_BETWEEN_SAMPLES = 1
+PARTS_OF_A_RUN = 10
 NAME_COLUMNS = ["series_id", "episode_id"]
 
 
 @dataclass
 class Cost:
-    """`python_mb` and `jvm_mb` are the driver's resident memory, sampled through the run."""
+    """`memory` has the resident MB of the driver's Python and JVM, sampled through the run."""
 
     wall: float
     cpu: float
-    python_mb: list[float]
-    jvm_mb: list[float]
+    memory: dict[str, list[float]]
 
     def __str__(self):
-        memory = f"Python {peaks(self.python_mb)} MB"
-        if self.jvm_mb:
-            memory += f", JVM {peaks(self.jvm_mb)} MB"
-        return f"{self.cpu:,.0f} CPU-s, {self.wall:,.0f} s; driver's peak by quarter: {memory}"
-
-
-def peaks(samples):
-    cuts = [len(samples) * quarter // 4 for quarter in range(5)]
-    return " ".join(f"{max(samples[a:b], default=0):.0f}" for a, b in pairwise(cuts))
+        lines = [f"{self.wall:,.0f} s, {self.cpu:,.0f} CPU-s"]
+        for name, samples in self.memory.items():
+            cuts = [len(samples) * part // PARTS_OF_A_RUN for part in range(PARTS_OF_A_RUN + 1)]
+            peaks = " ".join(f"{max(samples[a:b], default=0):.0f}" for a, b in pairwise(cuts))
+            lines.append(f"    the driver's {name}, peak MB in each tenth of the run: {peaks}")
+        return "\n".join(lines)
 
 
 def choose(corpus, folder, count):
@@ -79,7 +77,7 @@ def run(engine, job, *arguments):
         command = ["spark-submit", "--properties-file", "conf/local.conf", f"jobs/{job}.py"]
     path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
     environment = {**os.environ, "PATH": path, "PYTHONPATH": str(ROOT)}
-    cpu, python_mb, jvm_mb, started = {}, [], [], time.perf_counter()
+    cpu, memory, started = {}, defaultdict(list), time.perf_counter()
     with tempfile.TemporaryFile() as log:
         child = subprocess.Popen(
             [*command, *map(str, arguments)], stdout=log, stderr=log, cwd=ROOT, env=environment
@@ -91,13 +89,14 @@ def run(engine, job, *arguments):
                     cpu[process.pid] = sum(process.cpu_times()[:2])
                     megabytes = process.memory_info().rss / 1e6
                     if process == top:
-                        (jvm_mb if engine == "spark" else python_mb).append(megabytes)
+                        memory["JVM" if engine == "spark" else "Python"].append(megabytes)
                     elif process.name().startswith("python") and "--out" in process.cmdline():
-                        python_mb.append(megabytes)
-            time.sleep(SECONDS_BETWEEN_SAMPLES)
+                        memory["Python"].append(megabytes)
+            with suppress(subprocess.TimeoutExpired):
+                child.wait(SECONDS_BETWEEN_SAMPLES)
         log.seek(0)
         assert child.returncode == 0, log.read().decode()
-    return Cost(time.perf_counter() - started, sum(cpu.values()), python_mb, jvm_mb)
+    return Cost(time.perf_counter() - started, sum(cpu.values()), memory)
 
 
 def account(folder, warehouse):
@@ -125,8 +124,7 @@ def account(folder, warehouse):
     print(
         f"  {len(given):,} files: {len(aligned):,} aligned with {links:,} links, "
         f"{len(given - aligned.keys()):,} rejected, {len(recapped):,} with a recap. In {kept:,} no "
-        f"scene runs over a [SCENE_BREAK], and {exact:,} have no other scene break",
-        flush=True,
+        f"scene runs over a [SCENE_BREAK], and {exact:,} have no other scene break"
     )
 
 
@@ -146,39 +144,52 @@ def digests(warehouse):
 
 def compare(folder, *jobs):
     """Each job is its name and its flags. They all write to one warehouse for each engine."""
-    print(f"{len(list(folder.iterdir())):,} episodes", flush=True)
+    print(f"{len(list(folder.iterdir())):,} episodes")
     warehouses = {engine: Path(f"{folder}-{engine}") for engine in ("spark", "local")}
     costs = {}
-    for engine, warehouse in warehouses.items():
-        for job in jobs:
-            costs[engine, job] = run(engine, *job, folder, "--out", warehouse)
-            print(f"  {engine}, {' '.join(job)}: {costs[engine, job]}", flush=True)
-        account(folder, warehouse)
     for job in jobs:
+        for engine, warehouse in warehouses.items():
+            costs[engine, job] = run(engine, *job, folder, "--out", warehouse)
+            print(f"  {engine}, {' '.join(job)}: {costs[engine, job]}")
         spark, local = costs["spark", job], costs["local", job]
         cpu, wall = spark.cpu / local.cpu, spark.wall / local.wall
-        print(f"  spark / local, {job[0]}: {cpu:.2f} in CPU time, {wall:.2f} in wall time")
+        print(f"  spark / local, {job[0]}: {wall:.2f} in wall time, {cpu:.2f} in CPU time")
+    for warehouse in warehouses.values():
+        account(folder, warehouse)
     spark, local = map(digests, warehouses.values())
     assert spark == local, [name for name in local if spark[name] != local[name]]
-    print(
-        f"  the same {sum(rows for rows, _ in local.values()):,} rows on both engines", flush=True
-    )
+    print(f"  the same {sum(rows for rows, _ in local.values()):,} rows on both engines")
+    return costs
+
+
+def print_growth(first, costs):
+    for (engine, job), cost in costs.items():
+        for name, samples in cost.memory.items():
+            growth = max(samples) / max(first[engine, job].memory[name])
+            print(f"  {engine}, {job[0]}: the driver's {name} peaks at {growth:.2f} of the first")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--episodes", type=int, default=4681, help="for `fast` and recaps")
+    parser.add_argument(
+        "--episodes", type=int, nargs="*", default=[4681], help="for `fast` and recaps"
+    )
     parser.add_argument("--embedded", type=int, default=500, help="for `default`")
     parser.add_argument("--work", type=Path, help="a new folder, in which the warehouses stay")
     args = parser.parse_args()
+    sys.stdout.reconfigure(line_buffering=True)
     with tempfile.TemporaryDirectory() as scratch:
         work = (args.work or Path(scratch)).resolve()
         with tarfile.open(data_folder() / "series/summscreen.tar.xz") as archive:
             archive.extractall(work, filter="data")
         corpus = work / "summscreen"
-        if args.episodes:
-            episodes = choose(corpus, work / "fast", args.episodes)
-            compare(episodes, ("align", "--preset=fast"), ("recap",))
+        first = None
+        for count in filter(None, args.episodes):
+            episodes = choose(corpus, work / f"fast-{count}", count)
+            costs = compare(episodes, ("align", "--preset=fast"), ("recap",))
+            if first:
+                print_growth(first, costs)
+            first = first or costs
         if args.embedded:
             compare(choose(corpus, work / "default", args.embedded), ("align", "--preset=default"))
 
