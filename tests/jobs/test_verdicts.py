@@ -1,79 +1,16 @@
 """What a person decided outlives edits, renames, removals and imports in any order."""
 
-import csv
 import random
 import shutil
-from dataclasses import dataclass
-from pathlib import Path
 
-import pyarrow.parquet as pq
 import pytest
 
 from tests.fake_llm import output_line
+from tests.jobs.desk import COLUMNS, COUNTS, QUAY, ROOF, SAILS, VAULT, prose
 from tests.series_files import copy_sample
 from tests.warehouses import table
 
-VAULT = "INT. VAULT - DAY\nOtto counts coins, slowly."
-QUAY = "EXT. QUAY - DAY\nA barge casts off with the payroll on board."
-ROOF = "EXT. ROOF - NIGHT\nOtto counts coins, slowly."
-COUNTS, SAILS = "Otto counts coins in the vault.", "The barge sails with the payroll."
-COLUMNS = ["movie_id", "scene_index", "sentence_index", "verdict"]
-DOWNLOAD = [*COLUMNS, "scene_text", "sentence_text", "decided_at"]
 MONDAY, TUESDAY, FRIDAY = (f"2025-03-0{day}T09:00:00.000Z" for day in (3, 4, 7))
-
-
-@dataclass
-class Desk:
-    """A folder of films and its warehouse, worked through the commands."""
-
-    cli: object
-    root: Path
-
-    @property
-    def warehouse(self):
-        return self.root / "wh"
-
-    def write(self, name="Barge", scenes=(VAULT, QUAY, ROOF), sentences=(COUNTS, SAILS)):
-        folder = self.root / "films" / name
-        folder.mkdir(parents=True, exist_ok=True)
-        (folder / "script.txt").write_text("\n\n".join(s.replace("\n", "\n\n") for s in scenes))
-        (folder / "summary.txt").write_text("\n".join(sentences))
-        return folder
-
-    def align(self, *options, inputs="films"):
-        fixed = ("--out", self.warehouse, "--preset=fast", "--format=parquet")
-        return self.cli("align", self.root / inputs, *fixed, *options)
-
-    def judge(self, *rows, columns=None, options=()):
-        with (self.root / "verdicts.csv").open("w", newline="") as file:
-            csv.writer(file).writerows([columns or DOWNLOAD[: len(rows[0])], *rows])
-        return self.cli("import", self.warehouse, "corrections", file.name, *options)
-
-    def verdicts(self):
-        """As (story, scene_index, sentence_index, verdict)."""
-        return {
-            (row["owner"].partition(":")[2], *(row[column] for column in COLUMNS[1:]))
-            for row in table(self.warehouse, "corrections")
-        }
-
-    def confirmed(self, name="alignments", story="movie_id"):
-        links = (row for row in table(self.warehouse, name) if row["source"] == "correction")
-        return {(row[story], row["scene_index"], row["sentence_index"]) for row in links}
-
-    def ids(self, name="movies", column="movie_id"):
-        return sorted({row[column] for row in table(self.warehouse, name)})
-
-
-@pytest.fixture
-def desk(cli, tmp_path):
-    return Desk(cli, tmp_path)
-
-
-@pytest.fixture
-def barge(desk):
-    desk.write()
-    desk.align()
-    return desk
 
 
 def test_a_verdict_never_moves_onto_a_judged_pair(barge):
@@ -285,65 +222,6 @@ def test_a_film_that_no_longer_uses_its_answers_says_so_in_its_row(barge):
     barge.judge(("Barge", 1, 1, "yes"))
     assert "1 unchanged" in barge.align()[1]
     assert barge.ids(column="llm_status")[0].startswith("unused: the text or the settings changed")
-
-
-WORDS = [
-    "oar",
-    "rope",
-    "tide",
-    "gull",
-    "lamp",
-    "coal",
-    "salt",
-    "mast",
-    "net",
-    "kelp",
-    "fog",
-    "bell",
-    "quay",
-    "hull",
-    "reef",
-    "dune",
-]
-
-
-def prose(dice, length):
-    return " ".join(dice.choices(WORDS, k=length)).capitalize() + "."
-
-
-def test_exported_stories_stay_in_their_splits(desk):
-    dice = random.Random(1)
-
-    def add(*names):
-        for name in names:
-            told = [prose(dice, 9), prose(dice, 9)]
-            desk.write(name, [f"INT. {name} - DAY\n{line} {prose(dice, 9)}" for line in told], told)
-
-    def splits(*options):
-        desk.align()
-        out = desk.root / "films.parquet"
-        desk.cli("export", desk.warehouse, "salience", "--out", out, "--splits=50,25,25", *options)
-        return {row["movie_id"]: row["split"] for row in pq.read_table(out).to_pylist()}
-
-    add(*"ABCD")
-    first = splits()
-    add(*"EFGH")
-    second = splits()
-    assert first.items() <= second.items()
-    assert sorted(second.values()) == ["test"] * 2 + ["train"] * 4 + ["validation"] * 2
-    held_out = next(name for name, split in second.items() if split == "test")
-    draft = (desk.root / "films" / held_out).rename(desk.root / "films/Draft")
-    desk.cli("remove", desk.warehouse, held_out)
-    (draft / "summary.txt").write_text("Another summary altogether.")
-    assert splits("--film=Draft") == {"Draft": "test"}
-
-
-def test_a_warehouse_that_cannot_be_written_is_still_split(barge):
-    (barge.warehouse / "_narrspark/splits").write_text("in the way")
-    out = barge.root / "pairs.jsonl"
-    status, _, err = barge.cli("export", barge.warehouse, "pairs", "--out", out, "--splits=8,1,1")
-    assert "no film is in validation or test" in err
-    assert (status, "cannot be recorded" in err, '"train"' in out.read_text()) == (0, True, True)
 
 
 @pytest.mark.parametrize("seed", range(3))
