@@ -33,7 +33,11 @@ def spark():
     """One local session, which commands with `--engine spark` pick up."""
     from narrspark.spark.session import spark_session
 
-    conf = {"spark.master": "local[2]", "spark.executorEnv.PYTHONPATH": str(ROOT)}
+    conf = {
+        "spark.master": "local[2]",
+        "spark.executorEnv.PYTHONPATH": str(ROOT),
+        "spark.python.daemon.module": "tests.spark.daemon",
+    }
     with spark_session(conf=conf, delta=True) as session:
         yield session
 

@@ -18,6 +18,8 @@ from narrspark.java import require_java
 from narrspark.spark.releases import RELEASE
 
 FOLDER_VARIABLE = "NARRSPARK_JARS"
+# Python does the heavy work, so a small JVM that starts fast beats one that optimises hard.
+QUICK_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
 _RESOLVER_KEYS = ("spark.jars.repositories", "spark.jars.ivySettings")
 _JAVA_CAUSE = re.compile(r"^Caused by: (.+)", re.MULTILINE)
 _DELTA_FOR_SPARK = {
@@ -80,7 +82,7 @@ def _resolve(package: str, folder: Path, conf: Mapping[str, str]) -> None:
             *("--conf", f"spark.jars.ivy={scratch}"),
             *("--conf", f"spark.pyspark.python={sys.executable}"),
             # Ivy fails on a ~/.m2 that holds a dependency's POM but not its jar.
-            *("--driver-java-options", f'"-Duser.home={scratch}"'),
+            *("--driver-java-options", f'{QUICK_JVM} "-Duser.home={scratch}"'),
             *(f"--conf={key}={conf[key]}" for key in _RESOLVER_KEYS if key in conf),
             str(program),
         ]

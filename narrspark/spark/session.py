@@ -18,7 +18,7 @@ from narrspark.java import require_java
 from narrspark.spark.connect import remote_url, require_server
 from narrspark.spark.failures import SPARK_ERRORS, explain
 from narrspark.spark.gpus import check_gpu_request
-from narrspark.spark.jars import spark_home, with_delta
+from narrspark.spark.jars import QUICK_JVM, spark_home, with_delta
 from narrspark.spark.releases import log_query_errors
 
 _SESSION_DEFAULTS = {"spark.sql.session.timeZone": "UTC"}
@@ -38,11 +38,7 @@ _LOCAL_DEFAULTS = {
     "spark.sql.shuffle.partitions": "8",
     "spark.databricks.delta.snapshotPartitions": "1",
 }
-# Python does the heavy work, so a small JVM that starts fast beats one that optimises hard.
-_LAUNCH_DEFAULTS = {
-    "spark.driver.memory": "2g",
-    "spark.driver.defaultJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
-}
+_LAUNCH_DEFAULTS = {"spark.driver.memory": "2g", "spark.driver.defaultJavaOptions": QUICK_JVM}
 # What PySpark reads to find its server, its JVM's arguments and its workers' Python.
 _VARIABLES = ("SPARK_REMOTE", "SPARK_CONNECT_MODE_ENABLED", "PYSPARK_SUBMIT_ARGS", "PYSPARK_PYTHON")
 

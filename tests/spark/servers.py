@@ -16,6 +16,12 @@ SMALL_DRIVER = {
     "spark.driver.defaultJavaOptions": SMALL_JVM,
     "spark.ui.enabled": "false",
 }
+# Compiling and planning for size cost far more than a few rows do.
+FEW_ROWS = {
+    "spark.sql.codegen.wholeStage": "false",
+    "spark.sql.adaptive.enabled": "false",
+    "spark.sql.shuffle.partitions": "1",
+}
 
 
 def free_port():

@@ -8,6 +8,7 @@ import sys
 from narrspark import read_table
 from narrspark.spark.jars import spark_home, with_delta
 from narrspark.warehouse.views import VIEWS
+from tests.spark.servers import FEW_ROWS, SMALL_DRIVER
 from tests.sql_queries import ROWS
 from tests.warehouses import write_warehouse
 
@@ -31,8 +32,8 @@ def test_stock_spark_sql_finds_the_tables_and_views_with_their_comments(cli, tmp
     (tmp_path / "script.sql").write_text(f"{script}DESCRIBE aligned_pairs;\n")
 
     conf = with_delta({"spark.sql.catalogImplementation": "in-memory"}) | {
-        "spark.ui.enabled": "false",
-        "spark.driver.host": "127.0.0.1",
+        **SMALL_DRIVER,
+        **FEW_ROWS,
         "spark.driver.bindAddress": "127.0.0.1",
         "spark.databricks.delta.snapshotPartitions": "1",
     }

@@ -8,6 +8,7 @@ import pytest
 from narrspark.cli.results import print_result
 from narrspark.spark import queries, register_views
 from narrspark.spark.failures import SPARK_ERRORS
+from tests.spark.servers import FEW_ROWS
 from tests.sql_queries import EQUIVALENT, ROWS, SPARK_ONLY, answer, documented
 from tests.warehouses import results, write_warehouse
 
@@ -32,10 +33,8 @@ def test_both_engines_give_the_same_answers(
     # The views are opened once, which halves the time.
     isolated = spark.newSession()
     isolated.conf.set("spark.sql.variable.substitute", "false")
-    # Compiling and planning for size cost far more than these few rows do.
-    isolated.conf.set("spark.sql.codegen.wholeStage", "false")
-    isolated.conf.set("spark.sql.adaptive.enabled", "false")
-    isolated.conf.set("spark.sql.shuffle.partitions", "1")
+    for key, value in FEW_ROWS.items():
+        isolated.conf.set(key, value)
     register_views(isolated, warehouse)
     monkeypatch.setattr(queries, "register_named", lambda *_: None)
     for query in [*documented(), *EQUIVALENT]:
