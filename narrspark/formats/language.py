@@ -5,6 +5,7 @@ import re
 _WORD = re.compile(r"[^\W\d_]+")
 # What the bytes of other alphabets become in cp1252.
 _HIGH_LATIN = re.compile("[\xa1-\xff\ufffd]")
+_OTHER_ALPHABET = re.compile("[^\x00-\u024f]")
 # Common in English, and no words of the other languages in Latin letters.
 _ENGLISH = frozenset(
     """
@@ -17,7 +18,6 @@ _MIN_WORDS = 6
 _MIN_ENGLISH_SHARE = 0.06
 _MIN_KNOWN_SHARE = 0.6
 _MAX_FOREIGN_SHARE = 0.4
-_LAST_LATIN = "\u024f"
 
 
 def language_warning(text: str, subject: str = "the text") -> str | None:
@@ -32,7 +32,7 @@ def language_warning(text: str, subject: str = "the text") -> str | None:
             f"{subject} seems to be in another encoding, and not English; name it with the "
             "`encoding` setting, as in --set encoding=cp1251, or save the file as UTF-8"
         )
-    if sum(letter > _LAST_LATIN for letter in letters) > most or _has_foreign_words(words):
+    if len(_OTHER_ALPHABET.findall(letters)) > most or _has_foreign_words(words):
         return (
             f"{subject} does not seem to be English, so results will be poor; if its letters "
             "look wrong, name the file's encoding with the `encoding` setting"

@@ -3,6 +3,7 @@
 import io
 import json
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Literal
 
 from narrspark.errors import InputError
@@ -65,13 +66,18 @@ def read_bytes(ref: FileRef, limits: Limits) -> bytes:
     return _json_field(content, ref.key, ref.path) if ref.key else content
 
 
-def _json_field(content: bytes, key: str, path: str) -> bytes:
+@lru_cache(maxsize=1)
+def _json(content: bytes, path: str) -> object:
+    """One file holds both an episode's transcript and its summary."""
+    text = unmended_text(content, path)
     try:
-        fields = json.loads(unmended_text(content, path))
+        return json.loads(text)
     except (ValueError, RecursionError) as error:
-        if isinstance(error, InputError):
-            raise
         raise InputError(path, f"not valid JSON: {error}") from error
+
+
+def _json_field(content: bytes, key: str, path: str) -> bytes:
+    fields = _json(content, path)
     if not isinstance(fields, dict) or fields.get(key) is None:
         raise InputError(path, f'the JSON has no "{key}"')
     try:

@@ -1,5 +1,6 @@
 """SummScreen (Chen et al. 2022): a JSON file an episode, with a `Transcript` and a `Recap`."""
 
+import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -37,9 +38,11 @@ def _is_json(name: str) -> bool:
 
 def holds_summscreen(folder: Folder) -> bool:
     for name in list(filter(_is_json, folder.files))[:_FILES_TRIED]:
-        with suppress(InputError):
-            read_bytes(FileRef(folder.join(name), key=_TRANSCRIPT), Limits())
-            return True
+        with suppress(InputError, ValueError, RecursionError):
+            data = read_bytes(FileRef(folder.join(name)), Limits())
+            fields = json.loads(data.decode(json.detect_encoding(data), "replace"), strict=False)
+            if isinstance(fields, dict) and fields.get(_TRANSCRIPT) is not None:
+                return True
     return False
 
 

@@ -28,11 +28,11 @@ TITLES: dict[str, str | None] = {
 """Each title, with the pronoun that it implies."""
 
 _JOINERS = ("and", "of")
-_CAPITAL, _REST = "[A-ZÀ-ÖØ-ÞΑ-ΩА-Я]", r"[^\W\d_]*(?:-[^\W\d_]+)*"
+_CAPITAL, _REST = "[A-ZÀ-ÖØ-ÞΑ-ΩА-Я]", r"[^\W\d_]*+(?:-[^\W\d_]++)*+"
 _AFTER_SHORT_TITLE = r"(?:(?<=[DMS][rstRST])|(?<=[LlGg][tT])|(?<=\b[A-Z]))"
 _GAP = rf"(?: (?:(?:and|of|&|de|del|van|von) )?|{_AFTER_SHORT_TITLE}\. )"
 # It opens with the capital, and only then looks behind, so that `re` can skip ahead to one.
-RUN = re.compile(rf"{_CAPITAL}(?<![\w-].){_REST}(?:{_GAP}{_CAPITAL}{_REST})*")
+RUN = re.compile(rf"{_CAPITAL}(?<![\w-].){_REST}(?:{_GAP}{_CAPITAL}{_REST})*+")
 """Capitalised words in a row."""
 
 # "Ann sees her coat" tells Ann's pronoun, and "Ben sees her at the door" does not tell Ben's.

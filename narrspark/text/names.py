@@ -18,7 +18,7 @@ from narrspark.text.name_forms import (
 )
 from narrspark.text.truecasing import WORD, Truecaser
 
-ENTITY_ID = re.compile(r"\bE[0-9]+\b")
+ENTITY_ID = re.compile(r"E(?<!\wE)[0-9]+\b")
 
 _CUE_WORD = re.compile(rf"{WORD.pattern}|\d+")
 _SEVERAL = re.compile(r"\band\b|[&/+]|^(?:all|both|everyone|everybody|together)$", re.IGNORECASE)
@@ -52,7 +52,9 @@ class Names:
 
     def _mark_run(self, run: str) -> str:
         words = words_of(run)
-        lowered = tuple(word.lower() for word in words)
+        lowered = tuple(map(str.lower, words))
+        if len(words) == 1:
+            return self.ids.get(lowered) or words[0]
         marked, start = [], 0
         while start < len(words):
             for end in range(min(len(words), start + MAX_NAME_WORDS), start, -1):

@@ -12,7 +12,8 @@ _GENDERS = dict.fromkeys(("he", "him", "his", "himself"), "he") | dict.fromkeys(
 )
 _GENDERED = re.compile(r"h(?:e|i[ms])\b|her|himself")
 _FIRST_PERSON = ("i", "me", "my", "mine", "myself")
-_MENTION = re.compile(rf"{ENTITY_ID.pattern}|\b(?i:{'|'.join([*_GENDERS, *_FIRST_PERSON])})\b")
+_PRONOUN = "|".join([*_GENDERS, *_FIRST_PERSON])
+_MENTION = re.compile(rf"\b(?=[EHIMShims])(?:{ENTITY_ID.pattern}|(?i:{_PRONOUN})\b)")
 
 
 def film_genders(film: Film, names: Names) -> dict[str, str]:

@@ -27,7 +27,7 @@ _NO_INITIALS = _NEVER_FINAL | {"i"}
 _SENTENCE_OPENERS = frozenset(_OPENERS.split())
 
 _CANDIDATE = re.compile(
-    r"""(?<![.!?…])(?P<stop>[.!?…]++)(?P<closers>["'”’»)\]]*+)\s++"""
+    r"""(?P<stop>[.!?…](?<![.!?…].)[.!?…]*+)(?P<closers>["'”’»)\]]*+)\s++"""
     r"""(?=["'“‘«(\[¿¡]{0,3}(?P<next>\w+\.?))"""
 )
 _INITIALS = re.compile(r"(?:[^\W\d]\.)*[^\W\d]")

@@ -10,7 +10,9 @@ import Stemmer
 # Chinese and Japanese put no spaces between words, so each of their characters counts as one.
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+(?:'[^\W_]+)*")
-_ASCII_WORD = re.compile(r"[a-z0-9]+(?:'[a-z0-9]+)*")  # the same, twice as fast
+# ASCII text gives the same words much faster once all that parts them is a space.
+_ASCII_SPACES = re.sub(r"[^a-z0-9']", " ", bytes(range(128)).decode())
+_QUOTE_MARK = re.compile(r"'(?:(?<![a-z0-9]')|(?![a-z0-9]))")
 _CLITIC = re.compile(r"'(?:s|d|m|ll|re|ve)$")
 _ACCENT = re.compile("[\u0300-\u036f]")
 
@@ -30,7 +32,7 @@ STOP_WORDS = frozenset(
     """.split()  # noqa: SIM905
 )
 
-_STEMMER = Stemmer.Stemmer("english")
+_STEMMER = Stemmer.Stemmer("english", maxCacheSize=0)
 _STEMMER_LOCK = threading.Lock()
 
 
@@ -42,7 +44,7 @@ def words(text: str) -> list[str]:
 def _tokens(text: str) -> list[str]:
     text = text.lower().replace("’", "'")
     if text.isascii():
-        return _ASCII_WORD.findall(text)
+        return _QUOTE_MARK.sub(" ", text).translate(_ASCII_SPACES).split()
     bare = _ACCENT.sub("", unicodedata.normalize("NFKD", text))
     return _WORD.findall(unicodedata.normalize("NFC", bare))
 
@@ -65,7 +67,7 @@ def stems(text: str) -> list[str]:
 
 @lru_cache(maxsize=1 << 17)
 def _content_stem(token: str) -> str | None:
-    word = _CLITIC.sub("", token)
+    word = _CLITIC.sub("", token) if "'" in token else token
     return None if word in STOP_WORDS else stem(word)
 
 

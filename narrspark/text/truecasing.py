@@ -9,9 +9,11 @@ from collections.abc import Collection, Iterable
 
 from narrspark.text.tokens import STOP_WORDS
 
-WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
+# Any letters. `re` passes over plain ones much faster when they are named as a range.
+_LETTERS = r"[^\W\d_][a-z]*+[^\W\d_]*+"
+WORD = re.compile(rf"{_LETTERS}(?:-{_LETTERS})*+")
 # The first word of a sentence, quotation or line has a capital whatever it is.
-INNER_WORD = re.compile(rf"(?<=[\w,;] ){WORD.pattern}")
+INNER_WORD = re.compile(rf" (?<=[\w,;] )({WORD.pattern})")
 
 
 class Truecaser:

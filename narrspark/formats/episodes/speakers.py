@@ -3,8 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from narrspark.formats.episodes.cleaning import is_divider, mentions_credit
 from narrspark.formats.screenplay.conventions import voice_owner
@@ -41,7 +41,7 @@ _BARE_LABEL = re.compile(
     r"((?:MRS?\. |[MD][RS]\. )?[A-Z]{2,}(?: [A-Z#\d]{2,}){0,3}) +(?=[A-Z(\"'.])"
 )
 _LOWER_CASE_LABEL = re.compile(r"([a-z]+): +(?=[A-Z(\[])")
-_GLUED_LABEL = re.compile(r"(?<=[a-z][.?!])\"? ?([A-Z]\w+): \"?[A-Z]")
+_GLUED_LABEL = re.compile(r"[.?!](?<=[a-z].)\"? ?([A-Z]\w+): \"?[A-Z]")
 _NOT_A_NAME = re.compile(
     r"(?:cut|fade|dissolve|previously|scene|notes?|title|caption|setting|location|revised"
     r"|episode|season|act|int|ext|interior|exterior|later|meanwhile|flash(?:back)?|end"
@@ -86,8 +86,7 @@ _ALSO_IN_NAMES = frozenset({"of", "and", "the", "will", "may", "do", "all", "bot
 _PERSONAL = re.compile(r"\b(?:i|i'?m|me|my|you|your|you'?re|our|us|let'?s)\b", re.IGNORECASE)
 
 
-@dataclass(frozen=True, slots=True)
-class Turn:
+class Turn(NamedTuple):
     """A paragraph's text from `start` to `speech` introduces what `speaker` says next."""
 
     speaker: str
@@ -130,6 +129,7 @@ def display_name(label: str) -> str:
     return re.sub(r"\bMc[a-z]", lambda start: f"Mc{start[0][2].upper()}", label)
 
 
+@lru_cache(maxsize=2048)
 def label_of(line: str) -> re.Match[str] | None:
     """The `Name:` that starts a line."""
     label = _LABEL.match(line) if ":" in line else None
@@ -138,7 +138,7 @@ def label_of(line: str) -> re.Match[str] | None:
 
 def cue_of(line: str) -> str | None:
     """The name on a line that holds nothing else."""
-    cue = _CUE.fullmatch(line) or _LABEL.fullmatch(line)
+    cue = _CUE.fullmatch(line) or (line.rstrip().endswith(":") and _LABEL.fullmatch(line))
     return cue[1] if cue and could_be_name(cue[1]) and not is_divider(line) else None
 
 
@@ -170,28 +170,37 @@ class Cast:
         turns.update([name for name in subjects if name in turns])
         self._names = {name for name, count in turns.items() if count >= MIN_TURNS}
         shortest_first = sorted(self._names, key=lambda name: (len(name), name))
-        known = rf"(?=[^a-z])((?i:{'|'.join(map(re.escape, shortest_first)) or '(?!)'}))"
-        self._subject = re.compile(rf"{known}(?: (?:\w+ly |then )?\w+(?:s|ing)\b| and [A-Z])")
+        self._known = known = (
+            rf"(?=[^a-z])((?i:{'|'.join(map(re.escape, shortest_first)) or '(?!)'}))"
+        )
         self._turn = re.compile(
             rf"(?:^|(?<=[.?!\"”)\]]))\s*{known}{_VOICE}(,? [a-z][^:.?!\"]{{0,120}})? ?:(?!\d)\s*"
         )
+        self._turns: dict[str, list[Turn]] = {}
 
     def __contains__(self, name: str) -> bool:
         return name.lower() in self._names
 
     def is_subject_of(self, text: str) -> bool:
         """Whether the text begins as "Mara opens ..." does."""
-        return self._subject.match(text) is not None
+        acts = r"(?: (?:\w+ly |then )?\w+(?:s|ing)\b| and [A-Z])"
+        return re.match(self._known + acts, text) is not None
 
     def starts_turn(self, line: str) -> bool:
-        return next((turn.start == 0 for turn in self.turns(line)), False)
+        turns = self.turns(line)
+        return bool(turns) and turns[0].start == 0
 
-    def turns(self, paragraph: str) -> Iterator[Turn]:
+    def turns(self, paragraph: str) -> list[Turn]:
         """Each turn of a paragraph: the one that opens it, and any glued on behind."""
-        first = self._opening_turn(paragraph)
-        if first:
+        if paragraph not in self._turns:
+            self._turns[paragraph] = list(self._find_turns(paragraph))
+        return self._turns[paragraph]
+
+    def _find_turns(self, paragraph: str) -> Iterator[Turn]:
+        if first := self._opening_turn(paragraph):
             yield first
-        for match in self._turn.finditer(paragraph, first.speech if first else 0):
+        start = first.speech if first else 0
+        for match in self._turn.finditer(paragraph, start) if ":" in paragraph[start:] else ():
             # "Mara pins up a notice: no swimming" narrates, and nobody speaks.
             runs_on = match[2] and paragraph[match.end() : match.end() + 1].islower()
             if not (runs_on or is_personal(match[2] or "") or _WRITING.search(match[2] or "")):

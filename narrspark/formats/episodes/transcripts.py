@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 from operator import itemgetter
 from pathlib import PurePosixPath
@@ -57,7 +57,7 @@ _TRIVIAL = "trivial direction"
 _WORD = re.compile(r"\w")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class _Stretch:
     """Part of a paragraph: one speaker's words, or description if `speaker` is None."""
 
@@ -188,13 +188,15 @@ def _without_credits(body: list[Paragraph], cast: Cast, notes: Notes) -> list[Pa
     marks: list[str] = []
     for index, paragraph in enumerate(body):
         text, marks = paragraph.text, marks + paragraph.marks
-        is_story = _BRACKETED_SENTENCE.fullmatch(text) or cast.is_subject_of(text)
+        is_story = (
+            start <= index < end or _BRACKETED_SENTENCE.fullmatch(text) or cast.is_subject_of(text)
+        )
         is_title = not spoken and index < max(credits, default=0) and not _ENDS.search(text)
-        if index in credits or is_title or not (start <= index < end or is_story):
+        if index in credits or is_title or not is_story:
             notes.drop(paragraph.lines[0], "credit", text, end_line=paragraph.lines[-1])
         else:
-            kept.append(replace(paragraph, marks=marks))
-            marks = []
+            paragraph.marks, marks = marks, []
+            kept.append(paragraph)
     return kept
 
 
@@ -237,7 +239,8 @@ def _moments(body: Sequence[Paragraph], cast: Cast, notes: Notes) -> Iterator[Mo
 def _turn_stretches(text: str, cast: Cast) -> Iterator[_Stretch]:
     speaker, start = None, 0
     for turn in cast.turns(text):
-        yield _Stretch(speaker, start, turn.start)
+        if turn.start:
+            yield _Stretch(speaker, start, turn.start)
         if turn.narrated:
             yield _Stretch(None, turn.start, turn.speech)
         speaker, start = turn.speaker, turn.speech

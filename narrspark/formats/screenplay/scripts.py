@@ -77,9 +77,10 @@ def _read(data: bytes, path: str, limits: Limits, encoding: str | None) -> Scrip
             raise InputError(path, f"XML of an unknown or malformed kind, with the root <{root}>")
     limits.check_length(len(text), text.count("\n"), path)
     read = _from_text(mended(text), path, limits)
-    kinds = set() if isinstance(read, Script) else {element.kind for element in read[0]}
+    elements = [] if isinstance(read, Script) else read[0]
+    is_prose = elements and all(element.kind == "action" for element in elements)
     # A failed download leaves an error page under the name that was asked for.
-    if kinds == {"action"} and path.lower().endswith(_NOT_TEXT_SUFFIXES):
+    if is_prose and path.lower().endswith(_NOT_TEXT_SUFFIXES):
         claimed = path.rpartition(".")[2].upper()
         raise InputError(path, f"not a valid {claimed} file, and its text is no screenplay")
     return read

@@ -1,4 +1,4 @@
-"""The child process of `pdf.py`: a PDF on standard input, its laid-out text on standard output."""
+"""The child process of `reader.py`, which takes a PDF and prints its laid-out text."""
 
 import contextlib
 import ctypes
@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from narrspark.formats.screenplay.pdf.reader import REFUSED
+from narrspark.formats.screenplay.pdf import REFUSED
 
 # Distances are in widths of a character.
 _NARROWEST_WORD_GAP, _WIDEST_WORD_GAP = 0.05, 0.25

@@ -6,9 +6,7 @@ import sys
 
 from narrspark.errors import InputError
 from narrspark.formats.limits import MIB, Limits
-
-REFUSED = 3
-"""The child's exit status when its standard output holds a reason instead of the text."""
+from narrspark.formats.screenplay.pdf import REFUSED
 
 
 def pdf_text(data: bytes, path: str, limits: Limits) -> str:
