@@ -45,12 +45,10 @@ def one_recap(
     """
     options = checked_options("recaps", cutting)
     out = local_output(export, warehouse=warehouse or export) if export else None
-    is_page = out is not None and out.suffix.lower() == ".html"
     series = _only_series(inputs)
     if out:
+        check_suffix("recaps", out.name, ".html")
         spare_inputs(out, (ref.path for episode in series.episodes for _, ref in episode.refs()))
-        if not is_page:
-            check_suffix("recaps", out)
     if library := open_library(options, partial(_speech, series, settings), tell):
         series = series.with_videos(partial(library.path_of, series.series_id))
     store = _answer_store(warehouse, format, tell) if settings.careful else None
@@ -59,7 +57,7 @@ def one_recap(
         tell(Notice("recap", "", warning))
     if not recap.picks:
         raise NarrsparkError(f"there is nothing to recap for {recap.series_id} {recap.episode_id}")
-    if out and is_page:
+    if out and out.suffix.lower() == ".html":
         write_recap_page(recap, [episode.episode_id for episode in series.episodes], out, library)
         tell(Notice("wrote", "", f"Wrote {out} (picks: {len(recap.picks)})", "note"))
     elif out:

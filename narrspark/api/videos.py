@@ -21,7 +21,8 @@ def open_library(
     """None without a folder of `media`."""
     if not options.media:
         if options.audio_track or options.no_sync:
-            raise UsageError("--audio-track and --no-sync need --media")
+            flag = "--no-sync" if options.no_sync else "--audio-track"
+            raise UsageError(f"{flag} needs --media")
         return None
     folder = MediaFolder(options.media, series_ids)
     return VideoLibrary(folder, speech_of, tell, progress, options.audio_track, not options.no_sync)

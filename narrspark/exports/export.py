@@ -1,6 +1,7 @@
 """One export: the stories and recaps that it takes from a warehouse, and what it wrote."""
 
 import difflib
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -12,6 +13,7 @@ from narrspark.errors import NarrsparkError
 from narrspark.exports.options import ExportOptions
 from narrspark.media.footage import VideoLibrary
 from narrspark.records import Notice
+from narrspark.text.tokens import words
 from narrspark.warehouse.reader import Snapshot
 from narrspark.warehouse.series import StoredEpisode, stored_series
 from narrspark.warehouse.stories import (
@@ -50,7 +52,7 @@ class Exported:
 
 @dataclass(frozen=True)
 class Export:
-    """Where the options name no story, it takes all. Letter case does not count."""
+    """Where the options name no story, it takes all. A name's case and punctuation do not count."""
 
     snapshot: Snapshot
     out: Path
@@ -113,14 +115,21 @@ class Export:
         known = {row["series_id"] for row in self.snapshot.rows("episodes", ["series_id"])}
         if name is None or not known:
             return known
-        chosen = known & {name} or {s for s in known if s.casefold() == name.casefold()}
+        chosen = known & {name} or {s for s in known if words(s) == words(name)}
         if not chosen:
             nearest = difflib.get_close_matches(name, known, n=1, cutoff=0)[0]
             raise NarrsparkError(f"no series is called {name!r}; did you mean {nearest!r}?")
         return chosen
 
     def takes(self, episode_id: str) -> bool:
-        return self.options.episode is None or self.options.episode.upper() == episode_id.upper()
+        return self.options.episode is None or _numbers(self.options.episode) == _numbers(
+            episode_id
+        )
+
+
+def _numbers(episode: str) -> list[int]:
+    """The same for S01E02, s1e2 and 1x02."""
+    return [int(number) for number in re.findall(r"[0-9]{1,9}", episode)]
 
 
 def some(items: Iterator[T], lack: NarrsparkError) -> Iterator[T]:

@@ -68,11 +68,12 @@ class ExportOptions(Settings):
         return None if self.handles is None else round(self.handles * 1000)
 
 
-def check_suffix(kind: str, out: str | Path) -> None:
+def check_suffix(kind: str, out: str, *further: str) -> None:
     if kind not in SUFFIXES:
         raise UsageError(f"cannot export {kind!r}; choose one of {', '.join(SUFFIXES)}")
-    if SUFFIXES[kind] and Path(out).suffix.lower() not in SUFFIXES[kind]:
-        raise UsageError(f"{out}: for {kind}, end the name in {' or '.join(SUFFIXES[kind])}")
+    suffixes = (*SUFFIXES[kind], *further)
+    if suffixes and Path(out).suffix.lower() not in suffixes:
+        raise UsageError(f"{out}: for {kind}, end the name in {' or '.join(suffixes)}")
 
 
 def checked_options(kind: str, options: Mapping[str, Any]) -> ExportOptions:

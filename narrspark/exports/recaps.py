@@ -42,7 +42,8 @@ def export_recaps(export: Export) -> Exported:
 
 
 def stored_recaps(export: Export) -> Iterator[StoredEpisode]:
-    return some(export.recaps(), export.lacks("recap", "`narrspark recap` makes them"))
+    remedy = "`narrspark recap` makes one for each episode but the first"
+    return some(export.recaps(), export.lacks("recap", remedy))
 
 
 def as_stored(series_id: str, recap: Recap) -> StoredEpisode:

@@ -119,6 +119,13 @@ def test_a_recap_outside_a_warehouse_exports_alike(warehouse, tmp_path):
     assert (tmp_path / "own.md").read_bytes() == (tmp_path / "stored.md").read_bytes()
 
 
+@pytest.mark.parametrize("episode", ["s1e4", "1x04", "S01 E04"])
+def test_an_episode_and_its_series_may_be_typed_loosely(warehouse, tmp_path, episode):
+    out = tmp_path / "out.jsonl"
+    assert export(warehouse, "recaps", out, "--series", "orchard_", "--episode", episode) == 0
+    assert [row["episode_id"] for row in read_rows(out)] == ["S01E04"] * len(PICKS)
+
+
 def test_handles_stop_at_the_start_and_never_repeat_a_frame():
     one, other = Programme("a", "1"), Programme("a", "2")
     clips = [
