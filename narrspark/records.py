@@ -94,7 +94,7 @@ class Sentence:
 class Film:
     """What gets aligned: a film, or an episode in a film's shape. It may have no sentences.
 
-    `left_out` are those of its `warnings` that only list what the readers dropped.
+    `left_out` are the last of its `warnings`, which only list what the readers dropped.
     """
 
     scenes: tuple[Scene, ...]
@@ -253,8 +253,9 @@ class Episode:
     """`adjacent` says that the episode at the position before aired directly before this one.
 
     `summary` comes from its file in summaries/, or else its synopsis. `unused` gives, by kind of
-    file, the reason why one was not read. `left_out` lists what was dropped from the others.
-    `notes` tell of routine steps, which cast no doubt.
+    file, the reason why one was not read, and `warnings` says so first, after any gap before the
+    episode. `left_out` lists what was dropped from the other files. `notes` tell of routine steps,
+    which cast no doubt.
     """
 
     episode_id: str

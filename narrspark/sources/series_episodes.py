@@ -66,7 +66,7 @@ def load_episode(
     Sentences come from the transcript, or else the subtitles, or else the synopsis. With
     `until_ms`, only the subtitles up to that time are read. `notes` is filled in by kind.
     """
-    warnings, unused = [*source.gap, *source.warnings], {}
+    warnings, unused = list(source.warnings), {}
     dropped: list[str] = []
     texts: dict[str, tuple[Moment, ...]] = defaultdict(tuple)
     for kind in source.files if until_ms is None else source.files.keys() & {"subtitles"}:
@@ -84,7 +84,6 @@ def load_episode(
     if 0 < len(transcript) < MIN_TRANSCRIPT_SHARE * len(subtitles):
         unused["transcript"] = "it is all but empty, unlike the subtitles"
         transcript = ()
-    warnings += [unused_warning(kind, reason) for kind, reason in unused.items()]
     timed = add_times(transcript, subtitles) if transcript and subtitles else None
     if transcript and subtitles and not timed:
         warnings.append("the subtitles do not match the transcript, so there are no times")
@@ -95,13 +94,14 @@ def load_episode(
         moments = with_scenes(moments)
     if source.files and not moments:
         warnings.append(EMPTY)
+    not_used = [unused_warning(kind, reason) for kind, reason in unused.items()]
     return Episode(
         source.episode_id,
         source.position,
         source.adjacent,
         moments,
         tuple(sentence.text for sentence in synopsis),
-        tuple(warnings),
+        (*source.gap, *not_used, *warnings),
         tuple(Sentence(m.line, m.text) for m in texts["summary"] or synopsis),
         unused,
         tuple(dropped),

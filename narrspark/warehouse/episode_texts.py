@@ -27,6 +27,11 @@ class Outline:
     unused: dict[str, str]
     size: int = 0
 
+    @property
+    def doubts(self) -> tuple[str, ...]:
+        """The warnings but for those of `unused` files, which a run reports as rejections."""
+        return self.warnings[len(self.unused) :]
+
 
 _EPISODE, _OUTLINE = TypeAdapter(Episode), TypeAdapter(Outline)
 

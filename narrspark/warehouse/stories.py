@@ -6,18 +6,19 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, fields
+from itertools import chain, repeat
 from operator import itemgetter
 
 import pyarrow as pa
 import pyarrow.dataset as ds
 
 from narrspark.errors import NarrsparkError
-from narrspark.records import Element, Film, Scene, Sentence
+from narrspark.records import Element, Film, Notice, Scene, Sentence
 from narrspark.warehouse.reader import Snapshot
 from narrspark.warehouse.rows import Row
 from narrspark.warehouse.spool import spooled
 from narrspark.warehouse.table_files import StoredTable
-from narrspark.warehouse.tables import EPISODE, FILM, StoryTables, Table, tables_of
+from narrspark.warehouse.tables import EPISODE, FILM, StoryTables, Table, owner_of, tables_of
 
 
 @dataclass(frozen=True)
@@ -84,9 +85,20 @@ def story_in(stored: Mapping[str, StoredTable], head: Row, *, lines: bool) -> St
     return StoredStory(head, scenes, sentences, [], own_lines)
 
 
+def warnings_of(head: Row) -> list[Notice]:
+    """A story's stored warnings with their codes, which follow from their order.
+
+    First come the reader's doubts, then its lists of what it dropped, and then the aligner's.
+    """
+    read, dropped = (len(head[column] or ()) for column in ("reader_warnings", "left_out"))
+    codes = chain(["reading"] * (read - dropped), ["left_out"] * dropped, repeat("doubtful_links"))
+    name = owner_of(head).partition(":")[2]
+    return [Notice(next(codes), name, text) for text in head["warnings"] or ()]
+
+
 def doubts_of(head: Row) -> list[str]:
     """A story's warnings, but for those that only list dropped text, which nearly all have."""
-    return [text for text in head["warnings"] or () if text not in (head["left_out"] or ())]
+    return [warning.text for warning in warnings_of(head) if warning.code != "left_out"]
 
 
 def _fields(record: type, row: Row) -> Row:

@@ -1,11 +1,12 @@
 """What a run's summary says of a film or an episode, whether it was aligned now or before."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 from narrspark.pipeline.asking import ANSWERED
 from narrspark.pipeline.outcome import Outcome
 from narrspark.warehouse.rows import Row
-from narrspark.warehouse.stories import doubts_of
+from narrspark.warehouse.stories import warnings_of
 from narrspark.warehouse.tables import FILM, owner_of, tables_of
 
 UNUSED = "unused: the text or the settings changed after the language model answered"
@@ -13,21 +14,17 @@ UNUSED = "unused: the text or the settings changed after the language model answ
 
 def note_head(head: Row, outcome: Outcome) -> None:
     """The aligner's warnings say that the links are in doubt; the reader's are only notes."""
-    name, from_reader = _name(owner_of(head)), head["reader_warnings"] or ()
+    name = _name(owner_of(head))
     # Nearly every file has something to drop, such as page numbers, so a run does not list that.
-    warnings = doubts_of(head)
+    warnings = [warning for warning in warnings_of(head) if warning.code != "left_out"]
     if tables_of(head) is FILM:  # an episode's were given when it was read
-        for warning in warnings:
-            if warning in from_reader:
-                outcome.note("reading", name, warning)
+        outcome.notices += (replace(w, level="note") for w in warnings if w.code == "reading")
     if not head["sentence_count"]:
         outcome.counts["without_summary"] += 1
         outcome.note("no_summary", name, "it has no summary, so it is stored without links")
     elif warnings:
         outcome.counts["with_warnings"] += 1
-        for warning in warnings:
-            if warning not in from_reader:
-                outcome.warn("doubtful_links", name, warning)
+        outcome.notices += (warning for warning in warnings if warning.code == "doubtful_links")
     note_answer(name, head["llm_status"], outcome)
 
 
