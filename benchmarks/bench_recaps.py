@@ -3,6 +3,7 @@
 import sys
 import tempfile
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -19,9 +20,9 @@ from narrspark.recap.clips import as_picks
 from narrspark.recap.learned.appeal import Appeal, shipped_appeal
 from narrspark.recap.learned.cuts import Cutter
 from narrspark.recap.methods import make_recap
-from narrspark.recap.paper.views import stack, texts_to_embed
+from narrspark.recap.paper.views import texts_to_embed
 from narrspark.recap.settings import RecapSettings, TremSettings
-from narrspark.stages.recap import Briefed, learn_here
+from narrspark.stages.recap import learn_here
 from tests.series_labels import labelled_series, lone_scraps, scored
 
 FIRST_LABELLED_SEASON = "S04"
@@ -107,14 +108,8 @@ def report_paper(series):
     every = brief_episodes(series.episodes, scored(method="trem"))
     briefs = [brief for brief in every if brief.episode.episode_id >= FIRST_LABELLED_SEASON]
     table, trem = embed_every_view(briefs), scored(method="trem")
-
-    def vectors(episode):
-        return stack(texts_to_embed(episode, trem), table) if episode else None
-
-    pairs = [
-        Briefed(brief, vectors(brief.episode), vectors(brief.previous)) for brief in briefs[1:]
-    ]
-    learned = learn_here(pairs, trem)
+    briefs = [replace(brief, vectors=table, previous_vectors=table) for brief in briefs]
+    learned = learn_here(briefs[1:], trem)
     print(f"\nequation 7 by round: {[round(value) for value in learned.objective]}")
     print(f"| {series.name} | {' | '.join(COLUMNS)} |")
     rows = {method: scored(method=method) for method in ("random", "ending", "ilp-ext", "ilp-abs")}
@@ -123,7 +118,7 @@ def report_paper(series):
     for brief in series.labelled(briefs):
         for name, settings in rows.items():
             w = learned.matrix if settings.reconstructs else None
-            recap = make_recap(brief, settings, (table, table), w)
+            recap = make_recap(brief, settings, w)
             picks[name][recap.episode_id] = recap.picks
     for name, found in picks.items():
         print_row(name, map(series.score(found).get, COLUMNS))

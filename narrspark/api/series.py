@@ -20,7 +20,7 @@ from narrspark.records import Episode, Recap
 from narrspark.settings import load_settings
 from narrspark.sources.series import EpisodeSource, SeriesSource, list_series
 from narrspark.sources.series_episodes import load_episode
-from narrspark.stages.recap import ALL_EMPTY, Briefed, embed_here, learn_here
+from narrspark.stages.recap import ALL_EMPTY, embed_here, learn_here
 
 NOTHING_YET = "no subtitle ends by that moment, and no earlier episode has text"
 # A story of many episodes gets as long as the longest broadcast recaps.
@@ -91,7 +91,7 @@ def recap_focus(
         notes += _catch_up_warnings(episodes, focus, last)
         beats = SeriesBeats(episodes, settings, store, asked=focus.holds)
         brief = catch_up_brief(episodes, settings, focus, focus.label(last), beats.of)
-        recaps = beats.recaps([Briefed(brief)])
+        recaps = beats.recaps([brief])
     else:
         only = None if focus.episode is None else last.position
         if only is not None:
@@ -144,7 +144,7 @@ def recap_episodes(
     beats = SeriesBeats(episodes, settings, store, asked=lambda episode_id: episode_id != unread)
     wanted = None if settings.embeds else only
     briefs = brief_episodes(episodes, settings, beats.of, only=wanted, character=character)
-    briefed = embed_here(list(briefs), settings)
-    learned = learn_here(briefed, settings)
-    chosen = (one for one in briefed if only in (None, one.brief.episode.position))
-    return beats.recaps(list(chosen), learned.matrix if learned else None)
+    embedded = list(embed_here(list(briefs), settings))
+    learned = learn_here(embedded, settings)
+    chosen = [brief for brief in embedded if only in (None, brief.episode.position)]
+    return beats.recaps(chosen, learned.matrix if learned else None)

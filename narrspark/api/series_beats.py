@@ -8,12 +8,13 @@ from narrspark.formats.episodes.opening import is_story
 from narrspark.llm.answers import AnswerStore
 from narrspark.llm.requests import ContextTooSmall, Request
 from narrspark.recap.blocks import as_briefed
+from narrspark.recap.briefs import Brief
 from narrspark.recap.learned.lines import Lines
+from narrspark.recap.methods import make_recap
 from narrspark.recap.paper.reconstruction import Matrix
 from narrspark.recap.settings import RecapSettings
 from narrspark.records import Beat, Episode, Recap
 from narrspark.stages.beats import beat_requests, careful_beats, found_beats
-from narrspark.stages.recap import Briefed, recap
 
 
 class SeriesBeats:
@@ -41,13 +42,12 @@ class SeriesBeats:
     def of(self, lines: Lines) -> list[Beat]:
         return self._beats.get(lines.episode.position) or found_beats(lines)
 
-    def recaps(self, episodes: Sequence[Briefed], w: Matrix | None = None) -> list[Recap]:
-        questions = [episode.brief.question for episode in episodes]
-        answers, failures = self._ask([question.request for question in questions if question])
+    def recaps(self, briefs: Sequence[Brief], w: Matrix | None = None) -> list[Recap]:
+        answers, failures = self._ask([b.question.request for b in briefs if b.question])
         recaps = []
-        for episode, question in zip(episodes, questions, strict=True):
-            brief, key = episode.brief, question.request.key if question else ""
-            picked = recap(episode, self._settings, w, answer=answers.get(key))
+        for brief in briefs:
+            key = brief.question.request.key if brief.question else ""
+            picked = make_recap(brief, self._settings, w, answer=answers.get(key))
             causes = [why for at, why in self._failures.items() if at <= brief.episode.position]
             causes = [*causes[:1], *filter(None, [brief.unasked, failures.get(key)])]
             warnings = (f"the language model gave no answer: {cause}" for cause in causes)

@@ -139,20 +139,8 @@ def score_recaps(
         for name, value in found.items():
             scores[name].append(value)
     means = {name: fmean(values) for name, values in scores.items()}
-    return {
-        **story_scores(picks, gold, texts),
-        **means,
-        "recaps": len(scores["moment_recall"]),
-        "skipped": skipped,
-    }
-
-
-def story_scores(
-    picks: Mapping[str, Sequence[Pick]], gold: Sequence[GoldRecap], texts: Mapping[str, WordIndex]
-) -> dict[str, float]:
-    """Recall of the quotations from any episode, and of those from before the previous one."""
-    hits = story_hits(picks, gold, texts)
-    return story_recalls(hits) if hits else {}
+    story = story_recalls(hits) if (hits := story_hits(picks, gold, texts)) else {}
+    return {**story, **means, "recaps": len(scores["moment_recall"]), "skipped": skipped}
 
 
 def story_hits(
@@ -169,7 +157,10 @@ def story_hits(
 
 
 def story_recalls(hits: Sequence[Sequence[tuple[bool, bool]]]) -> dict[str, float]:
-    """`hits` says for each recap's quotations whether each is shown, and whether it is older."""
+    """Recall of the quotations from any episode, and of those from before the previous one.
+
+    `hits` says for each recap's quotations whether each is shown, and whether it is older.
+    """
     older = [shown for recap in hits for shown, is_older in recap if is_older]
     story = fmean(fmean(shown for shown, _ in recap) for recap in hits)
     return {"story_recall": story, "callback_recall": fmean(older or [0])}

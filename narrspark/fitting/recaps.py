@@ -33,16 +33,20 @@ PARTS = 3
 
 @dataclass
 class Fold:
-    """The recaps of `episodes`, ranked with `words` and `model`, which never saw their labels."""
+    """Some recaps' `passages`, by episode, and a `model` that never saw their labels."""
 
     show: Show
-    episodes: list[str]
     passages: dict[str, Passages]
     examples: list[Example]
     model: RecapModel
 
     def clips(self, cutter: Cutter, settings: RecapSettings) -> dict[str, list[Clip]]:
-        return _clips(self.passages, self.model, cutter, settings)
+        clips = {}
+        for episode_id, own in self.passages.items():
+            known = own if settings.lookahead else replace(own, ahead={})
+            chance = passage_chances(known, self.model, settings)
+            clips[episode_id] = choose(shortlist(known, chance, cutter, settings), settings.budget)
+        return clips
 
 
 def is_recap_gold(path: str) -> bool:
@@ -73,7 +77,9 @@ def fit_recaps(
     for show in shows:
         own = (fold.clips(cutter, scored) for fold in folds if fold.show is show)
         after = {episode_id: clips for found in own for episode_id, clips in found.items()}
-        before = _clips(show.passages(present.words, list(after)), present, cutter, scored)
+        before = Fold(show, show.passages(present.words, list(after)), [], present).clips(
+            cutter, scored
+        )
         rows[show.series_id] = (*recalls(show, before), *recalls(show, after))
     table = [*rows.items(), ("mean", tuple(np.mean(list(rows.values()), axis=0)))]
     held_out = "each show" if len(shows) > 1 else "each run of episodes"
@@ -128,7 +134,7 @@ def fit_shows(
         words = _mixed(start.words, fitter.fit(~held), share)
         passages = show.passages(words, episodes)
         examples = [show.example(*entry) for entry in passages.items()]
-        folds.append(Fold(show, episodes, passages, examples, _model(words)))
+        folds.append(Fold(show, passages, examples, _model(words)))
     if not all(any(example.quoted.any() for example in fold.examples) for fold in folds):
         raise UsageError("some labels quote no line of an earlier episode; are they this series'?")
     blind = list(next(iter(folds[0].passages.values())).blind)
@@ -167,17 +173,6 @@ def recalls(show: Show, clips: Mapping[str, Sequence[Clip]]) -> tuple[float, flo
 def _model(words: Mapping[str, float], **weights: object) -> RecapModel:
     values = {"kind": "narrspark recaps 1", "words": words, "ahead": {}, "blind": {}}
     return RecapModel.model_validate(values | weights)
-
-
-def _clips(
-    passages: Mapping[str, Passages], model: RecapModel, cutter: Cutter, settings: RecapSettings
-) -> dict[str, list[Clip]]:
-    clips = {}
-    for episode_id, own in passages.items():
-        known = own if settings.lookahead else replace(own, ahead={})
-        chance = passage_chances(known, model, settings)
-        clips[episode_id] = choose(shortlist(known, chance, cutter, settings), settings.budget)
-    return clips
 
 
 def _shows(snapshot: Snapshot, gold_paths: Iterable[str], only: str | None) -> Iterator[Show]:

@@ -9,7 +9,6 @@ import numpy as np
 from pydantic import TypeAdapter
 
 from narrspark.encoders.devices import Device
-from narrspark.encoders.sentences import Vectors
 from narrspark.errors import NarrsparkError
 from narrspark.formats.episodes.opening import is_story
 from narrspark.formats.episodes.scenes import as_film
@@ -23,15 +22,15 @@ from narrspark.pipeline.keys import work_key
 from narrspark.pipeline.outcome import Outcome
 from narrspark.pipeline.series import EpisodeText
 from narrspark.recap.briefs import Brief, brief_block, with_earlier_beats
-from narrspark.recap.paper.reconstruction import Matrix, RidgeSums
+from narrspark.recap.paper.reconstruction import Matrix, RidgeSums, add_sums
 from narrspark.recap.paper.views import texts_to_embed
 from narrspark.recap.settings import RecapSettings
-from narrspark.records import Episode, TextToEmbed
+from narrspark.records import TextToEmbed
 from narrspark.sources.series import EpisodeSource, SeriesSource
 from narrspark.stages.beats import series_askings
 from narrspark.stages.embed import Embeddable
 from narrspark.stages.read import read_episode
-from narrspark.stages.recap import Briefed, code_episodes, recap, recap_rows
+from narrspark.stages.recap import code_episode, recap_rows, with_vectors
 from narrspark.warehouse.data_files import RowWriter, StoredRows
 from narrspark.warehouse.rows import Row, Rows, episode_text_rows
 from narrspark.warehouse.tables import BEATS, EMBEDDINGS, EPISODES, series_owner
@@ -136,8 +135,8 @@ class Workshop:
 
     def code(self, part: Sequence[EpisodeSource], _: Device) -> dict[str, RidgeSums]:
         matrices = {i: self._array(i, "w") for i in {source.series_id for source in part}}
-        episodes = (self._with_vectors(self._brief(source), source) for source in part)
-        return code_episodes(episodes, matrices, self.settings)
+        briefs = zip(part, map(self._whole_briefs(), part), strict=True)
+        return add_sums(code_episode(s.series_id, b, matrices, self.settings) for s, b in briefs)
 
     def requests(self, sources: Sequence[EpisodeSource]) -> list[Request]:
         briefs = map(self._whole_briefs(), sources)
@@ -151,7 +150,7 @@ class Workshop:
                 series_id = due.text.source.series_id
                 w = matrix(series_id) if self.settings.reconstructs else None
                 solve = partial(self._rows, due, brief_of, w, answers)
-                if rows := outcome.attempt(solve, series_id, due.text.path):
+                if rows := outcome.attempt(solve, series_id, due.text.source.path):
                     outcome.put(due.text.name, rows, out)
                     outcome.counts["done"] += 1
                     note_answer(due.text.name, rows[EPISODES.name][0]["llm_status"], outcome)
@@ -181,36 +180,31 @@ class Workshop:
         head = due.head | {"llm_status": status, "settings": settings.model_dump_json()}
         if settings.careful and status not in (None, ANSWERED) and not due.keeps_key:
             head["work_key"] = None  # so that the next run tries again
-        rows = recap_rows(
-            head, recap(self._with_vectors(brief, source), settings, w, answer=answer)
-        )
+        rows = recap_rows(head, brief, settings, w, answer)
         if due.stores_text:
             episode = due.text.load()
             rows |= episode_text_rows(source.series_id, episode, as_film(episode).scenes)
         return rows
 
     def _whole_briefs(self) -> Callable[[EpisodeSource], Brief]:
-        """Gives episodes' briefs with the earlier beats. A series' must be asked for in order."""
+        """Gives briefs with their earlier beats or their vectors, in each series' order."""
 
         @lru_cache(maxsize=1)
         def earlier(series_id: str) -> EarlierBeats:
             return EarlierBeats(_BEAT_FILES.validate_json(self._read(series_id, "beats")))
 
         def brief_of(source: EpisodeSource) -> Brief:
-            storylines = earlier(source.series_id).before(source.position)
-            return with_earlier_beats(self._brief(source), storylines, self.settings)
+            brief, series_id, settings = self._brief(source), source.series_id, self.settings
+            if settings.method == "learned":
+                storylines = earlier(series_id).before(source.position)
+                return with_earlier_beats(brief, storylines, settings)
+            own, previous = (
+                self._array(series_id, f"{e.position}.vectors") if e and settings.embeds else None
+                for e in (brief.episode, brief.previous)
+            )
+            return with_vectors(brief, own, previous, settings)
 
-        return brief_of if self.settings.method == "learned" else self._brief
-
-    def _with_vectors(self, brief: Brief, source: EpisodeSource) -> Briefed:
-        def vectors_of(episode: Episode | None) -> Vectors | None:
-            if not (episode and self.settings.embeds):
-                return None
-            return self._array(source.series_id, f"{episode.position}.vectors")
-
-        return Briefed(
-            brief, vectors_of(brief.episode), vectors_of(brief.previous), source.series_id
-        )
+        return brief_of
 
     def _brief(self, source: EpisodeSource) -> Brief:
         return _BRIEF.validate_json(self._read(source.series_id, f"{source.position}.brief"))

@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 
 from narrspark.encoders.devices import Device
 from narrspark.errors import InputError
@@ -36,7 +37,6 @@ class Listed:
 
     source: EpisodeSource
     parse_key: str | None
-    unreadable: InputError | None
     stored_text: Row | None
     stored_row: Row | None
 
@@ -65,10 +65,6 @@ class EpisodeText:
     @property
     def name(self) -> str:
         return name_of(self.source)
-
-    @property
-    def path(self) -> str:
-        return str(next(iter(self.source.files.values()), self.name))
 
     def load(self) -> Episode:
         source = self.source
@@ -161,13 +157,11 @@ class SeriesPlan:
             else:
                 found.append(series.including(_gone(series, stored, texts[series.series_id])))
         sources = [e for s in found for e in s.to_recap(lookahead=not self._with_unaired)]
-        task, label = partial(_digests, self._reading), f"check {label_of(titles, 'series')}"
-        digests = (digest for part in self._job.map(task, sources, label) for digest in part)
-        reader, listed = reader_key(READ_EPISODE, self._reading), defaultdict(list)
-        for source, digest in zip(sources, digests, strict=True):
-            state = (work_key(reader, digest), None) if isinstance(digest, str) else (None, digest)
+        task, label = partial(_parse_keys, self._reading), f"check {label_of(titles, 'series')}"
+        keys, listed = chain.from_iterable(self._job.map(task, sources, label)), defaultdict(list)
+        for source, key in zip(sources, keys, strict=True):
             before = (table[source.series_id].get(source.episode_id) for table in (texts, rows))
-            listed[source.series_id].append(Listed(source, *state, *before))
+            listed[source.series_id].append(Listed(source, key, *before))
         for series in found:
             renumbered = self._renumbered(listed[series.series_id], rows[series.series_id])
             obsolete += (("episode", name) for name in renumbered)
@@ -298,16 +292,17 @@ def _faults(episode: Listed, now: Outline, *, kept: bool) -> Iterator[Rejection]
         yield from (Rejection(source.series_id, path, GONE) for path in episode.lost_paths())
 
 
-def _digests(
+def _parse_keys(
     settings: ReadingSettings, sources: Sequence[EpisodeSource], _: Device
-) -> list[str | InputError]:
-    found: list[str | InputError] = []
-    for source in sources:
+) -> list[str | None]:
+    def key_of(source: EpisodeSource) -> str | None:
         try:
-            found.append(episode_digest(source, settings.limits))
-        except InputError as error:
-            found.append(error)
-    return found
+            return work_key(reader, episode_digest(source, settings.limits))
+        except InputError:
+            return None
+
+    reader = reader_key(READ_EPISODE, settings)
+    return list(map(key_of, sources))
 
 
 def _parse(
@@ -334,7 +329,7 @@ def _would_lose_text(episode: Listed, now: Outline) -> bool:
     if not (episode.stored_text and _paths(episode.stored_row)):
         return False
     before = outline_in(episode.stored_text)
-    is_outage = episode.unreadable is not None and bool(now.unused.keys() - before.unused.keys())
+    is_outage = episode.parse_key is None and bool(now.unused.keys() - before.unused.keys())
     # A synopsis is no substitute for what is said.
     had_speech = any((episode.stored_row or {})[f"{kind}_path"] for kind in _SPOKEN)
     is_mute = had_speech and not (_SPOKEN & episode.source.files.keys()) - now.unused.keys()

@@ -6,8 +6,9 @@ does all the reading, and needs nothing from other blocks. `with_earlier_beats` 
 
 import math
 from collections import Counter
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from narrspark.formats.episodes.opening import is_story, without_own_recaps
 from narrspark.llm.requests import ContextTooSmall
@@ -38,6 +39,7 @@ class Brief:
     frequency, from 0 to 1, of each term in the two. The method `learned` fills `shortlist` and the
     episode's own `beats`, and does without the text of `previous`.
     Under `careful` there is a `question`, or else `unasked` says why none could be written.
+    TREM has `vectors`, by text, of both episodes.
     """
 
     episode: Episode
@@ -48,6 +50,8 @@ class Brief:
     chances: ranking.Chances | None = None
     question: Question | None = None
     unasked: str | None = None
+    vectors: Mapping[str, Any] = field(default_factory=dict)
+    previous_vectors: Mapping[str, Any] = field(default_factory=dict)
 
     @property
     def is_consecutive(self) -> bool:

@@ -1,32 +1,22 @@
 """From a brief to a recap, by any method."""
 
 from collections.abc import Iterator
-
-import numpy as np
+from functools import partial
 
 from narrspark.recap.briefs import Brief
-from narrspark.recap.budget import Budget
-from narrspark.recap.candidates import Candidates
 from narrspark.recap.clips import Clip, as_picks, in_story_order
 from narrspark.recap.learned.choice import choose
 from narrspark.recap.paper.reconstruction import Matrix
-from narrspark.recap.paper.views import Embedding, descriptions, present_views
-from narrspark.recap.selection import lazy_greedy
+from narrspark.recap.paper.views import descriptions, present_views
 from narrspark.recap.settings import RecapSettings
 from narrspark.recap.setups import Setups
-from narrspark.recap.wording import line_key, standing_alone
 from narrspark.records import Episode, Pick, Recap
 
 
 def make_recap(
-    brief: Brief,
-    settings: RecapSettings,
-    embeddings: tuple[Embedding, Embedding] = ({}, {}),
-    w: Matrix | None = None,
-    *,
-    answer: str | None = None,
+    brief: Brief, settings: RecapSettings, w: Matrix | None = None, *, answer: str | None = None
 ) -> Recap:
-    """The recap that opens the brief's episode. Only TREM needs `embeddings` and `w`.
+    """The recap that opens the brief's episode. `w` is TREM's, for the episode's series.
 
     `answer` is a language model's checked answer to the brief's question.
     """
@@ -37,7 +27,7 @@ def make_recap(
         selection = brief.question.choice(answer, settings.budget, brief.shortlist)
         chosen, playing, source = selection.chosen, selection.playing, "careful"
     else:
-        chosen = _choose(previous, brief, settings, embeddings, w)
+        chosen = _choose(previous, brief, settings, w)
         playing, source = in_story_order(chosen), settings.method
     setups = Setups(episode.moments if settings.lookahead else (), brief.rarity)
     picks = as_picks(chosen, playing, setups.set_up_by, source=source)
@@ -46,25 +36,22 @@ def make_recap(
 
 
 def _choose(
-    previous: Episode,
-    brief: Brief,
-    settings: RecapSettings,
-    embeddings: tuple[Embedding, Embedding],
-    w: Matrix | None,
+    previous: Episode, brief: Brief, settings: RecapSettings, w: Matrix | None
 ) -> list[Clip]:
     """Each method's libraries load when it is used. All but the default pick single sentences."""
     method, budget = settings.method, settings.budget
     if method == "learned":
         return choose(brief.shortlist, budget)
+    sentence = partial(Clip, previous.episode_id, previous.position)
     if method == "trem":
-        from narrspark.recap.paper.trem import trem_candidates
+        from narrspark.recap.paper.trem import trem_summary
 
-        return _greedy(trem_candidates(previous, brief, settings, embeddings, w), budget)
+        return [sentence((m,), gain) for m, gain in trem_summary(previous, brief, settings, w)]
     if method in ("ilp-ext", "ilp-abs"):
         from narrspark.recap.paper.ilp import ilp_summary
 
         found = ilp_summary(descriptions(previous), budget, abstractive=method == "ilp-abs")
-        return [Clip(previous.episode_id, previous.position, (m,), score) for m, score in found]
+        return [sentence((moment,), score) for moment, score in found]
     from narrspark.recap.paper.baselines import at_random, ending
 
     moments = previous.moments
@@ -72,19 +59,7 @@ def _choose(
         rows = ending(moments, budget)
     else:
         rows = at_random(moments, budget, seed=previous.episode_id)
-    return [Clip(previous.episode_id, previous.position, (moments[r],), 0.0, r) for r in rows]
-
-
-def _greedy(candidates: Candidates, budget: Budget) -> list[Clip]:
-    moments = candidates.moments
-    candidates.coverage[~np.array(standing_alone(moments))] = 0
-    choices = lazy_greedy(
-        candidates.coverage,
-        budget.shares(moments),
-        least_cost=budget.least_cost,
-        keys=[line_key(moment.text) for moment in moments],
-    )
-    return [Clip(*candidates.sources[row], (moments[row],), gain) for row, gain in choices]
+    return [sentence((moments[row],), worth=0.0, place=row) for row in rows]
 
 
 def _warnings(

@@ -1,7 +1,7 @@
 """Series through parse, embed and recap, a row an episode, on the caller's own session."""
 
+import pickle
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
 from itertools import groupby, tee
 from operator import itemgetter
 from os import PathLike
@@ -13,17 +13,17 @@ from pyspark.sql import functions as F
 from narrspark.errors import InputError, UsageError
 from narrspark.locations import absolute
 from narrspark.pipeline.series import episode_row
-from narrspark.recap.briefs import brief_episodes
+from narrspark.recap.briefs import Brief, brief_episodes
 from narrspark.recap.paper.reconstruction import (
     Matrix,
     Reconstruction,
     RidgeSums,
+    add_sums,
     learn_reconstructions,
 )
 from narrspark.recap.paper.views import texts_to_embed
 from narrspark.recap.settings import RecapSettings
-from narrspark.records import Episode
-from narrspark.sources.series import EpisodeSource, find_series
+from narrspark.sources.series import find_series
 from narrspark.spark import stages
 from narrspark.spark.rows import (
     CAREFUL_NEEDS_A_JOB,
@@ -38,33 +38,22 @@ from narrspark.spark.table_io import frame
 from narrspark.stages.beats import found_beats
 from narrspark.stages.embed import Embeddable, unpack
 from narrspark.stages.read import read_episode
-from narrspark.stages.recap import Briefed, code_episodes, recap, recap_rows
+from narrspark.stages.recap import code_episode, recap_rows, with_vectors
+from narrspark.warehouse.beats import beat_rows
 from narrspark.warehouse.rows import Row
-from narrspark.warehouse.tables import EPISODES, RECAPS
+from narrspark.warehouse.tables import BEATS, EPISODES, RECAPS
 
 _IDS = pa.schema({"series_id": pa.string(), "episode_id": pa.string()})
 _VALUE = pa.field("value", pa.binary())
-_LISTED = pa.schema([*_IDS, ("position", pa.int32()), ("aired", pa.bool_()), _VALUE])
-_BRIEFED = pa.schema([*_LISTED, ("previous_position", pa.int32()), *stages.TO_EMBED])
-_RECAPPED = pa.schema(
-    [
-        *_IDS,
-        ("rejection", REJECTION),
-        *((table.name, pa.list_(pa.struct(table.schema))) for table in (EPISODES, RECAPS)),
-    ]
+_LISTED = pa.schema(
+    [*_IDS, ("position", pa.int32()), ("aired", pa.bool_()), ("source", pa.binary())]
 )
-
-
-@dataclass(frozen=True)
-class _Read:
-    source: EpisodeSource
-    episode: Episode
-
-
-@dataclass(frozen=True)
-class _Parsed:
-    source: EpisodeSource
-    briefed: Briefed
+_READ = pa.schema([*_LISTED, _VALUE])
+_BRIEFED = pa.schema([*_READ, ("previous_position", pa.int32()), *stages.TO_EMBED])
+_TABLES = (EPISODES, BEATS, RECAPS)
+_RECAPPED = pa.schema(
+    [*_IDS, ("rejection", REJECTION), *((t.name, pa.list_(pa.struct(t.schema))) for t in _TABLES)]
+)
 
 
 def list_episodes(spark: SparkSession, *inputs: str | PathLike[str]) -> DataFrame:
@@ -81,7 +70,7 @@ def list_episodes(spark: SparkSession, *inputs: str | PathLike[str]) -> DataFram
             "episode_id": source.episode_id,
             "position": source.position,
             "aired": bool(source.files),
-            **packed(source),
+            "source": pickle.dumps(source),
         }
         for series in found
         for source in series.to_recap(lookahead=False)
@@ -90,26 +79,26 @@ def list_episodes(spark: SparkSession, *inputs: str | PathLike[str]) -> DataFram
 
 
 def parse_series(listed: DataFrame, settings: RecapSettings) -> DataFrame:
-    """Read each episode and remove its own recap. Settings that look ahead drop the unaired."""
+    """Read each episode, remove its own recap and find its beats.
+
+    Settings that look ahead drop the unaired.
+    """
 
     def read_rows(rows: Iterator[Row]) -> Iterator[Row]:
-        for row in rows:
-            source = value_of(row)
-            yield row | packed(_Read(source, read_episode(source, settings)))
+        return (row | packed(read_episode(pickle.loads(row["source"]), settings)) for row in rows)
 
     def brief(rows: Iterator[Row]) -> Iterator[Row]:
-        for series_id, series in groupby(rows, itemgetter("series_id")):
-            own, again = tee((row, value_of(row)) for row in series)
-            briefs = brief_episodes((read.episode for _, read in again), settings, found_beats)
-            for (row, read), one in zip(own, briefs, strict=True):
-                parsed = _Parsed(read.source, Briefed(one, series_id=series_id))
-                item = Embeddable(parsed, texts_to_embed(one.episode, settings))
+        for _, series in groupby(rows, itemgetter("series_id")):
+            own, again = tee(series)
+            briefs = brief_episodes(map(value_of, again), settings, found_beats)
+            for row, one in zip(own, briefs, strict=True):
+                item = Embeddable(one, texts_to_embed(one.episode, settings))
                 previous = one.previous.position if one.previous else None
                 yield row | stages.columns(item) | {"previous_position": previous}
 
     if "aired" not in listed.columns:
         raise UsageError("parse_series takes the result of list_episodes")
-    episodes = map_rows(listed.where("aired") if settings.lookahead else listed, read_rows, _LISTED)
+    episodes = map_rows(listed.where("aired") if settings.lookahead else listed, read_rows, _READ)
     in_order = spread_by(episodes, "series_id").sortWithinPartitions("series_id", "position")
     return _spread(map_rows(in_order, brief, _BRIEFED))
 
@@ -132,20 +121,18 @@ def recap_series(embedded: DataFrame, settings: RecapSettings) -> DataFrame:
     matrices = {series_id: one.matrix for series_id, one in learned.items()}
 
     def solve(row: Row) -> Row:
-        parsed = _parsed(row)
-        head = episode_row(parsed.source, parsed.briefed.brief.episode.unused)
-        w = matrices.get(row["series_id"])
-        rows = or_rejection(
-            lambda: recap_rows(head, recap(parsed.briefed, settings, w)), parsed.source.path
-        )
-        return row | {EPISODES.name: [head]} | rows
+        source, brief = pickle.loads(row["source"]), _brief(row, settings)
+        head, w = episode_row(source, brief.episode.unused), matrices.get(source.series_id)
+        beats = beat_rows(source.series_id, source.episode_id, brief.beats, work_key=None)
+        picks = or_rejection(lambda: recap_rows(head, brief, settings, w), source.path)
+        return row | {EPISODES.name: [head], BEATS.name: beats} | picks
 
     return map_rows(episodes, lambda rows: map(solve, rows), _RECAPPED)
 
 
 def series_tables(recapped: DataFrame) -> dict[str, DataFrame]:
     """`recap_series`' result as flat tables, by name. Persist it first if you use several."""
-    tables = {table.name: recapped.select(F.inline(table.name)) for table in (EPISODES, RECAPS)}
+    tables = {table.name: recapped.select(F.inline(table.name)) for table in _TABLES}
     rejected = recapped.where(F.col("rejection").isNotNull())
     return {**tables, "rejections": rejected.select("series_id", "rejection.*")}
 
@@ -155,8 +142,10 @@ def _learn(episodes: DataFrame, settings: RecapSettings) -> dict[str, Reconstruc
 
     def code_round(matrices: Mapping[str, Matrix | None]) -> list[dict[str, RidgeSums]]:
         def code(rows: Iterator[Row]) -> list[Row]:
-            own = (_parsed(row).briefed for row in rows)
-            return [packed(code_episodes(own, matrices, settings))]
+            own = (
+                code_episode(r["series_id"], _brief(r, settings), matrices, settings) for r in rows
+            )
+            return [packed(add_sums(own))]
 
         return [
             value_of(row.asDict()) for row in map_rows(pairs, code, pa.schema([_VALUE])).collect()
@@ -180,11 +169,10 @@ def _with_previous(embedded: DataFrame) -> DataFrame:
     return _spread(embedded.join(previous, ["series_id", "previous_position"], "left"))
 
 
-def _parsed(row: Row) -> _Parsed:
-    item: Embeddable[_Parsed] = stages.embeddable(row)
+def _brief(row: Row, settings: RecapSettings) -> Brief:
+    item = stages.embeddable(row)
     previous = unpack(row.get("previous_vectors"), row.get("previous_count", 0))
-    briefed = replace(item.value.briefed, vectors=item.vectors, previous_vectors=previous)
-    return replace(item.value, briefed=briefed)
+    return with_vectors(item.value, item.vectors, previous, settings)
 
 
 def _spread(episodes: DataFrame) -> DataFrame:

@@ -1,10 +1,11 @@
-"""The recap stage: brief each episode, embed it, learn TREM's W, and pick its recap.
+"""The recap stage's steps between an episode's brief and its rows: embed, learn W, and pick.
 
-Briefing goes through a series in order. Each later step takes an episode on its own.
+The job, the DataFrame stages and the Python functions only differ in how they carry briefs from
+one step to the next.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, replace
 
 from narrspark.encoders.devices import CPU
 from narrspark.encoders.sentences import Vectors
@@ -14,13 +15,12 @@ from narrspark.recap.paper.reconstruction import (
     Matrix,
     Reconstruction,
     RidgeSums,
-    add_sums,
     code_pair,
     learn_reconstructions,
 )
 from narrspark.recap.paper.views import Embedding, stack, texts_to_embed, view_texts
 from narrspark.recap.settings import RecapSettings
-from narrspark.records import Episode, Recap
+from narrspark.records import Episode
 from narrspark.stages.embed import Embeddable, embed
 from narrspark.warehouse.rows import Row, Rows, with_ids
 from narrspark.warehouse.tables import EPISODES, RECAPS
@@ -29,75 +29,55 @@ ALL_EMPTY = "every episode is empty or unreadable"
 _ONLY_SERIES = ""
 
 
-@dataclass(frozen=True)
-class Briefed:
-    """All that one recap is made from. Only TREM has vectors, for the brief's two episodes."""
+def with_vectors(
+    brief: Brief, own: Vectors | None, previous: Vectors | None, settings: RecapSettings
+) -> Brief:
+    """`own` and `previous` are the embed stage's answers to its two episodes' `texts_to_embed`."""
 
-    brief: Brief
-    vectors: Vectors | None = None
-    previous_vectors: Vectors | None = None
-    series_id: str = _ONLY_SERIES
-
-    def embeddings(self, settings: RecapSettings) -> tuple[Embedding, Embedding]:
-        """The vectors by text, of the previous episode and of this one."""
-
-        def by_text(episode: Episode | None, vectors: Vectors | None) -> Embedding:
-            if episode is None or vectors is None:
-                return {}
-            return dict(zip(texts_to_embed(episode, settings), vectors, strict=True))
-
-        previous = by_text(self.brief.previous, self.previous_vectors)
-        return previous, by_text(self.brief.episode, self.vectors)
-
-
-def code_episodes(
-    episodes: Iterable[Briefed], matrices: Mapping[str, Matrix | None], settings: RecapSettings
-) -> dict[str, RidgeSums]:
-    """These episodes' share of a round of learning W, by series. Nothing is learned over a gap."""
-
-    def code(episode: Briefed) -> dict[str, RidgeSums]:
-        brief = episode.brief
-        if not (brief.previous and brief.is_consecutive and brief.episode.moments):
+    def by_text(episode: Episode | None, vectors: Vectors | None) -> Embedding:
+        if episode is None or vectors is None:
             return {}
-        before, own = episode.embeddings(settings)
-        sources = stack(view_texts(brief.previous, "des"), before)
-        targets = stack(view_texts(brief.episode, "des"), own)
-        w = matrices[episode.series_id]
-        return {episode.series_id: code_pair(sources, targets, w, gamma=settings.trem.gamma)}
+        return dict(zip(texts_to_embed(episode, settings), vectors, strict=True))
 
-    return add_sums(code(episode) for episode in episodes if episode.series_id in matrices)
+    before = by_text(brief.previous, previous)
+    return replace(brief, vectors=by_text(brief.episode, own), previous_vectors=before)
 
 
-def recap(
-    episode: Briefed, settings: RecapSettings, w: Matrix | None = None, *, answer: str | None = None
-) -> Recap:
-    """`w` is that of the episode's series, and `answer` a language model's."""
-    return make_recap(episode.brief, settings, episode.embeddings(settings), w, answer=answer)
+def code_episode(
+    series_id: str, brief: Brief, matrices: Mapping[str, Matrix | None], settings: RecapSettings
+) -> dict[str, RidgeSums]:
+    """An episode's share of a round of learning W, by series. Nothing is learned over a gap."""
+    is_pair = brief.is_consecutive and brief.episode.moments
+    if not (series_id in matrices and brief.previous and is_pair):
+        return {}
+    sources = stack(view_texts(brief.previous, "des"), brief.previous_vectors)
+    targets = stack(view_texts(brief.episode, "des"), brief.vectors)
+    return {series_id: code_pair(sources, targets, matrices[series_id], gamma=settings.trem.gamma)}
 
 
-def recap_rows(head: Row, picked: Recap) -> Rows:
-    """`head` is the episode's row of `episodes` so far."""
+def recap_rows(
+    head: Row, brief: Brief, settings: RecapSettings, w: Matrix | None, answer: str | None = None
+) -> Rows:
+    """`head` is the episode's row of `episodes` so far. The rest is as for `make_recap`."""
+    picked = make_recap(brief, settings, w, answer=answer)
     ids = {column: head[column] for column in EPISODES.key_columns}
     head = head | {"warnings": list(picked.warnings), "notes": list(picked.notes)}
     return with_ids(ids, {EPISODES.name: [head], RECAPS.name: list(map(asdict, picked.picks))})
 
 
-def embed_here(briefs: Sequence[Brief], settings: RecapSettings) -> list[Briefed]:
+def embed_here(briefs: Sequence[Brief], settings: RecapSettings) -> Iterator[Brief]:
     """The briefs of one series, with the vectors that they need from this process."""
     asked = (Embeddable(b.episode.position, texts_to_embed(b.episode, settings)) for b in briefs)
     found = {item.value: item.vectors for item in embed(asked, settings.encoder, CPU)}
-    return [
-        Briefed(
-            b, found[b.episode.position], found.get(b.previous.position) if b.previous else None
-        )
-        for b in briefs
-    ]
+    for brief in briefs:
+        previous = found.get(brief.previous.position) if brief.previous else None
+        yield with_vectors(brief, found[brief.episode.position], previous, settings)
 
 
-def learn_here(episodes: Sequence[Briefed], settings: RecapSettings) -> Reconstruction | None:
+def learn_here(briefs: Sequence[Brief], settings: RecapSettings) -> Reconstruction | None:
     """W for `embed_here`'s series, if the settings call for it and two episodes are in a row."""
     learned = learn_reconstructions(
-        lambda matrices: [code_episodes(episodes, matrices, settings)],
+        lambda matrices: (code_episode(_ONLY_SERIES, b, matrices, settings) for b in briefs),
         [_ONLY_SERIES] if settings.reconstructs else [],
         settings.trem,
     )

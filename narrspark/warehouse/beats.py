@@ -11,7 +11,9 @@ from narrspark.warehouse.rows import Row
 _BEAT = TypeAdapter(Beat)
 
 
-def beat_rows(series_id: str, episode_id: str, beats: Sequence[Beat], work_key: str) -> list[Row]:
+def beat_rows(
+    series_id: str, episode_id: str, beats: Sequence[Beat], work_key: str | None
+) -> list[Row]:
     ids = {"series_id": series_id, "episode_id": episode_id}
     return [
         {**ids, "beat_index": index, **_columns(beat), "work_key": work_key}

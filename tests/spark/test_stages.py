@@ -55,12 +55,17 @@ def test_the_manuals_example_of_the_stages(spark, films, monkeypatch):
     spark.catalog.clearCache()
 
 
-def test_the_stages_run_on_the_callers_session(spark):
+def test_the_stages_run_on_the_callers_session(cli, spark, tmp_path):
     settings = RecapSettings(sentences=3, lookahead=False)
     parsed = stages.parse_series(stages.list_episodes(spark, SAMPLE_SERIES), settings)
-    recapped = stages.recap_series(stages.embed_episodes(parsed, settings), settings)
-    rows = [row.asDict() for row in stages.series_tables(recapped)["recaps"].collect()]
-    assert in_order(rows) == plain_rows(SAMPLE_SERIES, sentences=3, lookahead=False)
+    recapped = stages.recap_series(stages.embed_episodes(parsed, settings), settings).persist()
+    tables = stages.series_tables(recapped)
+    picks, beats = ([row.asDict() for row in tables[n].collect()] for n in ("recaps", "beats"))
+    recapped.unpersist()
+    assert in_order(picks) == plain_rows(SAMPLE_SERIES, sentences=3, lookahead=False)
+    cli("recap", SAMPLE_SERIES, "--out", tmp_path / "wh")
+    stored = [row | {"work_key": None} for row in table(tmp_path / "wh", "beats")]
+    assert sorted(beats, key=repr) == sorted(stored, key=repr) != []
 
 
 def test_trem_gives_the_same_picks_in_the_job_the_stages_and_plain_python(cli, spark, tmp_path):

@@ -15,11 +15,11 @@ from narrspark.encoders.sentences import unit_rows
 from narrspark.encoders.words import word_vectors
 from narrspark.formats.episodes.timing import WORD_MS
 from narrspark.recap.briefs import Brief
-from narrspark.recap.candidates import Candidates
 from narrspark.recap.paper.reconstruction import Matrix
 from narrspark.recap.paper.views import Embedding, descriptions, present_views, stack, view_texts
+from narrspark.recap.selection import lazy_greedy
 from narrspark.recap.settings import RecapSettings
-from narrspark.recap.wording import word_counts
+from narrspark.recap.wording import line_key, standing_alone, word_counts
 from narrspark.records import Episode, Moment
 from narrspark.text.concepts import Concept, concepts
 from narrspark.text.tokens import content_words, stem
@@ -48,17 +48,12 @@ def reconstruction_scores(sources: Matrix, targets: Matrix, w: Matrix) -> Matrix
     return np.asarray(np.maximum(sources @ w.T @ targets.T, 0))
 
 
-def trem_candidates(
-    previous: Episode,
-    brief: Brief,
-    settings: RecapSettings,
-    embeddings: tuple[Embedding, Embedding],
-    w: Matrix | None,
-) -> Candidates:
-    """`embeddings` are those of `previous` and of the coming episode."""
-    trem, coming = settings.trem, brief.episode
-    pool = descriptions(previous)
-    own, ahead = embeddings
+def trem_summary(
+    previous: Episode, brief: Brief, settings: RecapSettings, w: Matrix | None
+) -> list[tuple[Moment, float]]:
+    """The chosen sentences of `previous` and their gains, in the order of choice."""
+    trem, coming, budget = settings.trem, brief.episode, settings.budget
+    pool, own, ahead = descriptions(previous), brief.previous_vectors, brief.vectors
     words = _word_table((previous, coming), settings) if trem.word_vectors else {**ahead, **own}
 
     def compared(view: str) -> tuple[list[str], Matrix | None]:
@@ -80,9 +75,10 @@ def trem_candidates(
         if w is not None:
             rebuilt = reconstruction_scores(stack(texts, own), stack(targets, ahead), w)
             terms.append(trem.lambda_r * _normalised(rebuilt, near))
-    return Candidates(
-        ((previous.episode_id, previous.position),) * len(pool), pool, np.hstack(terms)
-    )
+    coverage, keys = np.hstack(terms), [line_key(moment.text) for moment in pool]
+    coverage[~np.array(standing_alone(pool))] = 0
+    choices = lazy_greedy(coverage, budget.shares(pool), least_cost=budget.least_cost, keys=keys)
+    return [(pool[row], gain) for row, gain in choices]
 
 
 def _word_table(episodes: Sequence[Episode], settings: RecapSettings) -> Embedding:

@@ -21,15 +21,13 @@ def descriptions(episode: Episode) -> tuple[Moment, ...]:
     return found if len(found) >= MIN_DESCRIPTIONS else episode.moments
 
 
-def dialogue(episode: Episode) -> tuple[Moment, ...]:
-    return tuple(moment for moment in episode.moments if moment.kind == "dialogue")
-
-
 def view_texts(episode: Episode, view: str) -> list[str]:
     """The sentences of "des", "syn" or "dial"."""
     if view == "syn":
         return list(episode.synopsis)
-    return [moment.text for moment in (dialogue if view == "dial" else descriptions)(episode)]
+    if view == "dial":
+        return [moment.text for moment in episode.moments if moment.kind == "dialogue"]
+    return [moment.text for moment in descriptions(episode)]
 
 
 def present_views(episode: Episode, views: str) -> list[str]:
