@@ -19,7 +19,7 @@ from narrspark.pipeline.outcome import GONE, Outcome
 from narrspark.pipeline.removal import Named, deletions
 from narrspark.records import Episode, Rejection
 from narrspark.sources.series import EpisodeSource, SeriesSource
-from narrspark.sources.series_episodes import episode_digest, unused_warning
+from narrspark.sources.series_episodes import episode_digest
 from narrspark.stages.read import read_episode
 from narrspark.warehouse.data_files import RowWriter, StoredRows
 from narrspark.warehouse.episode_texts import Outline, episode_in, outline_in, text_row
@@ -198,10 +198,8 @@ class SeriesPlan:
             )
             outcome.rejections += _faults(episode, now, kept=kept)
             if source.files and not kept:
-                rejected = {unused_warning(kind, reason) for kind, reason in now.unused.items()}
-                for warning in (*source.gap, *now.warnings):
-                    if warning not in rejected:
-                        outcome.warn("reading", name, warning)
+                for warning in (*source.gap, *now.doubts):
+                    outcome.warn("reading", name, warning)
                 for path in episode.lost_paths():
                     outcome.warn("file_gone", name, f"{path} is gone, so it does without")
         outcome.rejections += (stray for title in titles for stray in title.work.source.rejections)
