@@ -1,7 +1,8 @@
 """Importing this module makes a process start and end sooner, which is most of a small job's time.
 
-Only the command line and the local engine's workers import it. A user's own program must not,
-since pyarrow would no longer recognise that program's pandas tables.
+Only the command line and its workers import it. A user's own program must not, since pyarrow would
+no longer recognise that program's pandas tables. Nor may that program's workers' parent, from which
+its own process pools fork too.
 """
 
 import atexit

@@ -40,12 +40,15 @@ class EngineChoice:
         is_submitted = "PYSPARK_GATEWAY_PORT" in os.environ or os.environ.get("SPARK_REMOTE")
         return self.name == "local" or not (self.name == "spark" or is_submitted or self.conf)
 
-    def warm_up(self, job: str) -> None:
-        """Call it before the slow imports, which the local engine's workers then do meanwhile."""
+    def warm_up(self, job: str, *first: str) -> None:
+        """Call it before the slow imports, which the local engine's workers then do meanwhile.
+
+        They import the modules `first`, and then the job's.
+        """
         if self.is_local:
             from narrspark.pipeline.local import warm_up
 
-            warm_up(_WORKERS_MODULES[job])
+            warm_up([*first, _WORKERS_MODULES[job]])
 
     @contextmanager
     def open(self, run: "RunSettings") -> Iterator["Engine"]:

@@ -114,7 +114,7 @@ def open_warehouse(
 
     warehouse = call(Warehouse, args, args.warehouse, tell=tell)
     if job:
-        warehouse.engine.warm_up(job)
+        warehouse.engine.warm_up(job, "narrspark.own_process")
     if warehouse.engine.is_local:
         import narrspark.own_process  # noqa: F401
     return warehouse

@@ -19,10 +19,10 @@ from narrspark.pipeline.engine import R, T, WorkerLost
 from narrspark.pipeline.progress import progress
 
 
-def warm_up(module: str) -> None:
-    """Have the workers' parent import `module`, while this process does its own imports."""
+def warm_up(modules: Sequence[str]) -> None:
+    """Have the workers' parent import `modules`, while this process does its own imports."""
     with _starting_processes():
-        _context(["narrspark.own_process", module])
+        _context(modules)
 
 
 class LocalEngine:

@@ -21,7 +21,7 @@ from tests.warehouses import table
 PROGRAM = """
 from narrspark.pipeline.local import local_engine, warm_up
 print("started")
-warm_up("narrspark.errors")
+warm_up(["narrspark.errors"])
 with local_engine(1) as engine:
     print(engine.map("{}!".format, ["a", "b"], label="test"))
 """
@@ -57,6 +57,22 @@ def test_workers_run_neither_the_current_folder_nor_the_users_script(place, tmp_
     program = ONLY_SPAWN + PROGRAM if place == "only spawn" else PROGRAM
     variables = {"TMPDIR": str(long)} if place == "long TMPDIR" else {}
     assert output_of(program, tmp_path, **variables) == "started\n['a!', 'b!']\n"
+
+
+def test_a_programs_own_pool_still_takes_pandas_tables_into_arrow(tmp_path):
+    program = """
+import multiprocessing, narrspark
+
+def converted():
+    import pandas, pyarrow
+    return pyarrow.array(pandas.Series([1, float("nan")])).to_pylist()
+
+if __name__ == "__main__":
+    narrspark.Warehouse("wh").engine.warm_up("align")
+    with multiprocessing.get_context("forkserver").Pool(1) as pool:
+        print(pool.apply(converted))
+"""
+    assert output_of(program, tmp_path) == "[1.0, None]\n"
 
 
 def test_sparks_workers_do_not_import_from_the_current_folder(spark):
