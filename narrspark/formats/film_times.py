@@ -8,9 +8,9 @@ from itertools import groupby, pairwise
 from operator import attrgetter
 from statistics import median_low
 
-from narrspark.formats.episodes.scenes import as_film, time_span
+from narrspark.formats.episodes.scenes import scenes_of, time_span
 from narrspark.formats.episodes.timing import add_times, lacking_warning, spoken_words
-from narrspark.records import Element, Episode, Moment, Scene, Script
+from narrspark.records import Element, Moment, Scene, Script
 from narrspark.text.sentences import split_sentences
 
 # A scene was filmed if sentences that hold this share of its spoken words are heard.
@@ -28,7 +28,7 @@ _PARENTHETICAL = re.compile(r"\([^()]*\)")
 def with_subtitles(script: Script, subtitles: Sequence[Moment]) -> Script:
     """The script with times. One with no scenes takes those of the subtitles."""
     if not script.scenes:
-        return replace(script, scenes=as_film(Episode("", 0, False, tuple(subtitles))).scenes)
+        return replace(script, scenes=scenes_of(subtitles))
     written = [list(_moments(index, scene)) for index, scene in enumerate(script.scenes)]
     if not (in_order := _timed(written, subtitles)):
         return _warned(script, f"the subtitles say next to none of the dialogue, so {_NO_MATCH}")

@@ -1,4 +1,4 @@
-"""What a reader left out of a file, in one sentence for the story's warnings."""
+"""What a reader left out of a file, and one sentence on it for the story's warnings."""
 
 import textwrap
 from collections import defaultdict
@@ -6,11 +6,21 @@ from collections.abc import Iterable
 
 from narrspark.records import Dropped
 
+Row = tuple[int, str]
+"""A line's number and its text."""
+
 SCENE_MARKS = "heading or break"
 """These are dropped as text but kept as scenes, so `parse` lists them and no warning does."""
 
 _PLACES_QUOTED = 3
 _QUOTE_LENGTH = 40
+
+
+def as_dropped(rows: Iterable[Row], reason: str) -> list[Dropped]:
+    """One record for the rows, or none if they are blank."""
+    filled = [row for row in rows if row[1].strip()]
+    text = " ".join(word for _, line in filled for word in line.split())
+    return [Dropped(filled[0][0], filled[-1][0], reason, text)] if filled else []
 
 
 def left_out(kind: str, dropped: Iterable[Dropped]) -> tuple[str, ...]:

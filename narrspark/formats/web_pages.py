@@ -6,6 +6,7 @@ from html.parser import HTMLParser
 from itertools import groupby
 from operator import attrgetter
 
+from narrspark.formats.left_out import as_dropped
 from narrspark.formats.screenplay.headings import standard_heading
 from narrspark.records import Dropped
 
@@ -61,10 +62,8 @@ def page_rows(text: str, dropped: list[Dropped]) -> list[tuple[int, str]]:
     outside = ("".join(row.pieces).strip() for row in rows if not row.is_preformatted)
     if has_pre and _PAGE.search(text) and not any(map(standard_heading, outside)):
         for is_preformatted, group in groupby(rows, attrgetter("is_preformatted")):
-            own = [row for row in group if "".join(row.pieces).strip()]
-            if own and not is_preformatted:
-                words = " ".join(word for row in own for word in "".join(row.pieces).split())
-                dropped.append(Dropped(own[0].number, own[-1].number, SITE, words))
+            if not is_preformatted:
+                dropped += as_dropped(((row.number, "".join(row.pieces)) for row in group), SITE)
         rows = [row for row in rows if row.is_preformatted]
     return [(row.number, "".join(row.pieces)) for row in rows]
 

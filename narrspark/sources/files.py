@@ -2,7 +2,8 @@
 
 import io
 import json
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Literal
 
@@ -24,7 +25,8 @@ class FileRef:
 
     That is an archive's `member`, a manifest's `cell` or a JSON object's `key`. A text from
     memory carries its `content`. `row_name` names its row in messages and tables. `form` is what a
-    row's column called the story. `video` is the one that subtitles were made for.
+    row's column called the story. `video` is the one that subtitles were made for. Where a text
+    comes in parts, as on discs, this is the first and `later` has the rest.
     """
 
     path: str
@@ -35,6 +37,16 @@ class FileRef:
     row_name: str | None = None
     form: StoryForm | None = None
     video: str | None = None
+    later: tuple["FileRef", ...] = ()
+
+    @classmethod
+    def in_parts(cls, paths: Iterable[str], video: str | None = None) -> "FileRef":
+        first, *later = (cls(path, video=video) for path in paths)
+        return replace(first, later=tuple(later))
+
+    @property
+    def parts(self) -> tuple["FileRef", ...]:
+        return self, *self.later
 
     def __str__(self) -> str:
         return f"{self.path}#{self.row_name}" if self.row_name else self.path

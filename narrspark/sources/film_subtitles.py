@@ -1,7 +1,6 @@
 """Which of the files in a film's folder are its subtitles."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from narrspark.formats.episodes.names import Placing
 from narrspark.formats.episodes.naming.marks import part_mark
@@ -18,8 +17,8 @@ from narrspark.sources.videos import (
 )
 
 
-def film_subtitles(folder: Folder, *, has_script: bool) -> list[FileRef]:
-    """The parts of the full English track: in files of their own, or else inside the videos.
+def film_subtitles(folder: Folder, *, has_script: bool) -> FileRef | None:
+    """The full English track: in files of its own, or else inside the videos.
 
     A script needs no subtitles, so beside one a video without them is left alone.
     """
@@ -27,16 +26,15 @@ def film_subtitles(folder: Folder, *, has_script: bool) -> list[FileRef]:
     texts = [n for n in folder.files if n.lower().endswith(SUBTITLE_SUFFIXES) and n not in pictures]
     videos = list(filter(is_story_video, folder.files))
     if texts:
-        video = folder.join(videos[0]) if videos else None
-        return [replace(ref, video=video) for ref in best_parts(folder, texts)]
+        return best_track(folder, texts, folder.join(videos[0]) if videos else None)
     usable = [name for name in videos if not lack_of_subtitles(folder.join(name))]
-    chosen = choose_video(_placings(usable or ([] if has_script else videos)), folder.path)
-    return [FileRef(folder.join(name)) for name in chosen.parts]
+    parts = choose_video(_placings(usable or ([] if has_script else videos)), folder.path).parts
+    return FileRef.in_parts(map(folder.join, parts)) if parts else None
 
 
-def best_parts(folder: Folder, names: Sequence[str]) -> list[FileRef]:
+def best_track(folder: Folder, names: Sequence[str], video: str | None = None) -> FileRef:
     """Of these subtitles of one film, the best file for each part."""
-    return [FileRef(folder.join(name)) for name in choose(_placings(names), folder.path).parts]
+    return FileRef.in_parts(map(folder.join, choose(_placings(names), folder.path).parts), video)
 
 
 def without_disc(stem: str) -> str:

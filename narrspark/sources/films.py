@@ -20,33 +20,35 @@ from narrspark.records import Film, Rejection, Script, Sentence
 from narrspark.sources.archives import has_member
 from narrspark.sources.files import FileRef, read_bytes
 from narrspark.sources.film_subtitles import without_disc
-from narrspark.sources.layouts import (
-    ALPHA,
-    SCREENPLAY_SUFFIXES,
-    J,
-    archive_title,
-    films_at,
-    loose_script,
-    loose_video,
+from narrspark.sources.layouts import ALPHA, J, archive_title, films_at, lone_film
+from narrspark.sources.listing import (
+    FilmSource,
+    Folders,
+    Found,
+    base_name,
+    clashes,
+    kind_of,
+    nfc,
+    rejection,
 )
-from narrspark.sources.listing import FilmSource, Folders, Found, base_name, kind_of, nfc, rejection
 from narrspark.sources.manifests import is_manifest, manifest_films
 from narrspark.sources.summscreen import is_summscreen_file
-from narrspark.sources.videos import counted_rate, is_video
-
-_MOST_RIVALS_NAMED = 3
-_PACKED_COLLECTIONS = (".tar", ".tar.xz", ".tar.bz2", ".zip", ".7z")
+from narrspark.sources.videos import counted_rate
 
 
 def find_films(
-    inputs: Sequence[str], *, collection: str | None = None, limits: Limits
+    inputs: Sequence[str],
+    *,
+    collection: str | None = None,
+    limits: Limits,
+    folders: Folders | None = None,
 ) -> tuple[list[FilmSource], list[Rejection]]:
     """Every film under `inputs`, and a rejection for each input that cannot be one.
 
     This lists folders and streams manifests. It keeps no text and opens no film's files. Series
     are passed over.
     """
-    folders = Folders()
+    folders = folders or Folders()
     found = (item for location in _locations(inputs) for item in _found(location, folders, limits))
     return films_of(found, collection)
 
@@ -87,43 +89,19 @@ def _found(location: str, folders: Folders, limits: Limits) -> Iterator[Found]:
             raise InputError(location, "no such file or folder")
         if is_manifest(location):
             yield from manifest_films(location, limits)
-        elif is_summscreen_file(location):
-            return
         elif kind == fs.FileType.Directory or archive_title(location):
             yield from films_at(location, folders)
-        elif location.lower().endswith((*SCREENPLAY_SUFFIXES, ".pdf")) and not _is_in_film(
-            location
-        ):
-            yield loose_script(location)
-        elif is_video(location):
-            yield loose_video(location)
-        elif location.lower().endswith(_PACKED_COLLECTIONS):
-            raise InputError(location, "an archive; unpack it, and name the folder")
-        else:
-            raise InputError(
-                location,
-                "not a film's folder, a .tar.gz or a manifest (.csv, .jsonl, .parquet); "
-                "name the folder that holds script.<ext> and summary.txt",
-            )
+        elif not is_summscreen_file(location):
+            yield lone_film(location)
     except InputError as error:
         yield rejection(base_name(location), error.path, error.reason)
 
 
-def _is_in_film(location: str) -> bool:
-    """`script.pdf` has no title of its own, and may have a summary beside it."""
-    return base_name(location).lower().startswith("script.")
-
-
 def _clashes(rivals: list[FilmSource]) -> Iterator[Rejection]:
-    """No film is chosen from among those with one id: each is rejected, and names the others."""
-    scripts_differ = len({rival.path for rival in rivals}) == len(rivals)
-    paths = [
-        rival.path if scripts_differ else str(rival.summary or rival.subtitles) for rival in rivals
-    ]
-    for index, rival in enumerate(rivals):
-        others = [path for i, path in enumerate(paths[: _MOST_RIVALS_NAMED + 1]) if i != index]
-        reason = f"{len(rivals)} inputs have the duplicate id {rival.movie_id!r}; see also "
-        yield Rejection(rival.movie_id, paths[index], reason + ", ".join(others))
+    paths = [rival.path for rival in rivals]
+    if len(set(paths)) < len(paths):
+        paths = [str(rival.summary or rival.subtitles) for rival in rivals]
+    return clashes(rivals[0].movie_id, rivals[0].movie_id, paths)
 
 
 @dataclass(frozen=True)
@@ -138,7 +116,8 @@ def film_digest(source: FilmSource, limits: Limits) -> Digest:
     """A hash of the film's files' bytes, which does not parse them."""
     source = _as_packed(source, limits)
     digest, size = hashlib.sha256(), 0
-    for ref in (source.script, source.summary, source.subtitles, *source.later_subtitles):
+    discs = source.subtitles.parts if source.subtitles else [None]
+    for ref in (source.script, source.summary, *discs):
         content = read_bytes(ref, limits) if ref else b""
         digest.update(hashlib.sha256(content).digest() if ref else b"none")
         if ref and (rate := counted_rate(content, ref.path, ref.video)):
@@ -175,12 +154,10 @@ def load_film(source: FilmSource, limits: Limits, *, encoding: str | None = None
     if ref := source.summary:
         data = read_bytes(ref, limits)
         sentences = read_summary(data, str(ref), limits, encoding=encoding, notes=notes)
-    script = Script(())
-    if ref := source.script:
-        script = _read_story(ref, limits, encoding)
+    script = _read_story(source.script, limits, encoding) if source.script else Script(())
     dropped = left_out("script", script.dropped) + left_out("summary", notes.dropped)
     if source.subtitles:
-        discs = {disc: Notes() for disc in (source.subtitles, *source.later_subtitles)}
+        discs = {disc: Notes() for disc in source.subtitles.parts}
         script = _with_subtitles(script, discs, limits, encoding)
         dropped += left_out("subtitles", (run for own in discs.values() for run in own.dropped))
     scenes, warnings = script.scenes, script.warnings

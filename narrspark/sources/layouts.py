@@ -19,17 +19,18 @@ from narrspark.sources.archives import (
     Member,
 )
 from narrspark.sources.files import FileRef
-from narrspark.sources.film_subtitles import best_parts, film_subtitles, without_disc
+from narrspark.sources.film_subtitles import best_track, film_subtitles, without_disc
 from narrspark.sources.listing import Folder, Folders, Found, base_name, film, nfc, rejection
 from narrspark.sources.series_folders import series_folders
-from narrspark.sources.videos import is_story_video
+from narrspark.sources.videos import is_story_video, is_video
 
 ALPHA, J = "scriptbase_alpha", "scriptbase_j"
 
 _DEEPEST_FILM = 4
-SCREENPLAY_SUFFIXES = (".fountain", ".spmd", ".fdx")
-_SCRIPT_SUFFIXES = (*SCREENPLAY_SUFFIXES, ".txt", ".pdf", ".html", ".htm", ".xml")
+_SCREENPLAY_SUFFIXES = (".fountain", ".spmd", ".fdx")
+_SCRIPT_SUFFIXES = (*_SCREENPLAY_SUFFIXES, ".txt", ".pdf", ".html", ".htm", ".xml")
 _DOCUMENT_SUFFIXES = (*_SCRIPT_SUFFIXES, *SUBTITLE_SUFFIXES, ".docx", ".rtf", ".zip")
+_PACKED_COLLECTIONS = (".tar", ".tar.xz", ".tar.bz2", ".zip", ".7z")
 _PARALLEL = ("scripts", "summaries", "subtitles")
 _VIDEO_FOLDERS = {"subs", "sample", "extras", "featurettes", "trailers"}
 _NOT_FILMS = ("readme", "license", "licence", "copying", "notice")
@@ -46,18 +47,11 @@ class _Title:
     script: FileRef | None = None
     summary: FileRef | None = None
     subtitles: FileRef | None = None
-    later_subtitles: tuple[FileRef, ...] = ()
     problem: str | None = None
 
     def found(self) -> Found:
         if self.script or self.subtitles:
-            return film(
-                self.name,
-                self.script,
-                self.summary,
-                self.subtitles,
-                later_subtitles=self.later_subtitles,
-            )
+            return film(self.name, self.script, self.summary, self.subtitles)
         if self.summary:
             reason = "unpaired: there is no script.<ext> or subtitles.srt beside it"
             return rejection(self.name, str(self.summary), reason)
@@ -87,14 +81,22 @@ def films_at(location: str, folders: Folders) -> Iterator[Found]:
         yield from _search(location, folders, set(series_folders(location, folders)), depth=0)
 
 
-def loose_video(location: str) -> Found:
-    """A film that is only a video, named for its file."""
-    return film(_stem(base_name(location)), None, None, FileRef(location))
-
-
-def loose_script(location: str) -> Found:
-    """A film that is only a script, named for its file."""
-    return film(_stem(base_name(location)), FileRef(location), None)
+def lone_film(location: str) -> Found:
+    """A film that is only a script or a video, named for its file."""
+    name = base_name(location)
+    # `script.pdf` has no title of its own, and may have a summary beside it.
+    is_in_film = name.lower().startswith("script.")
+    if name.lower().endswith((*_SCREENPLAY_SUFFIXES, ".pdf")) and not is_in_film:
+        return film(_stem(name), FileRef(location), None)
+    if is_video(name):
+        return film(_stem(name), None, None, FileRef(location))
+    if name.lower().endswith(_PACKED_COLLECTIONS):
+        return rejection(name, location, "an archive; unpack it, and name the folder")
+    reason = (
+        "not a film's folder, a .tar.gz or a manifest (.csv, .jsonl, .parquet); "
+        "name the folder that holds script.<ext> and summary.txt"
+    )
+    return rejection(name, location, reason)
 
 
 def _search(location: str, folders: Folders, series: set[str], *, depth: int) -> Iterator[Found]:
@@ -133,7 +135,7 @@ def _collection(folder: Folder, folders: Folders, series: set[str], depth: int) 
     # Beside other films, a text file or a PDF is more likely a note than a script.
     is_flat = not series and all(isinstance(item, Rejection) for item in found)
     holds_scripts = (is_flat and depth == 0) or base_name(folder.path).lower() == "scripts"
-    suffixes = _SCRIPT_SUFFIXES if holds_scripts else SCREENPLAY_SUFFIXES
+    suffixes = _SCRIPT_SUFFIXES if holds_scripts else _SCREENPLAY_SUFFIXES
     yield from found
     films = _loose_videos(folder) if is_flat and depth == 0 else {}
     yield from films.values()
@@ -143,7 +145,7 @@ def _collection(folder: Folder, folders: Folders, series: set[str], depth: int) 
         if not name.lower().endswith(_DOCUMENT_SUFFIXES) or _is_incidental(name):
             continue
         if name.lower().endswith(suffixes) and not _SUMMARY_NAME.search(_stem(name)):
-            yield loose_script(folder.join(name))
+            yield film(_stem(name), FileRef(folder.join(name)), None)
         else:
             # A loose file is a film of its own only at the top; below, its folder is the film.
             owner = _stem(name) if depth == 0 else base_name(folder.path)
@@ -155,8 +157,8 @@ def _loose_videos(folder: Folder) -> dict[str, Found]:
     found = {}
     for title in dict.fromkeys(without_disc(_stem(n)) for n in folder.files if is_story_video(n)):
         own = [n for n in folder.files if without_disc(n) == title or n.startswith(f"{title}.")]
-        first, *later = film_subtitles(Folder(folder.path, own), has_script=False)
-        found[title] = film(title, None, None, first, later_subtitles=tuple(later))
+        subtitles = film_subtitles(Folder(folder.path, own), has_script=False)
+        found[title] = film(title, None, None, subtitles)
     return found
 
 
@@ -195,17 +197,16 @@ def _folder_title(folder: Folder, folders: Folders) -> _Title:
     summary = first(SUMMARY_NAMES, "summary")
     # A script.py beside a collection's films does not make the collection one film.
     script = first(SCRIPT_NAMES, "script" if summary else None)
-    parts = [named] if (named := first(SUBTITLE_NAMES, None)) else []
-    if not parts and (script or summary or _is_one_video(folder)):
-        parts = film_subtitles(folder, has_script=script is not None)
-    subtitles = parts[0] if parts else None
-    return _Title(base_name(folder.path), folder.path, script, summary, subtitles, tuple(parts[1:]))
+    subtitles = first(SUBTITLE_NAMES, None)
+    if not subtitles and (script or summary or _is_one_video(folder)):
+        subtitles = film_subtitles(folder, has_script=script is not None)
+    return _Title(base_name(folder.path), folder.path, script, summary, subtitles)
 
 
 def _is_one_video(folder: Folder) -> bool:
     """Whether the folder holds one film's video, whole or in discs, and no further films."""
     titles = {without_disc(_stem(name)) for name in folder.files if is_story_video(name)}
-    scripts = [name for name in folder.files if name.lower().endswith(SCREENPLAY_SUFFIXES)]
+    scripts = [name for name in folder.files if name.lower().endswith(_SCREENPLAY_SUFFIXES)]
     return (
         len(titles) == 1 and not scripts and {n.lower() for n in folder.folders} <= _VIDEO_FOLDERS
     )
@@ -217,8 +218,8 @@ def _parallel(by_kind: dict[str, Folder]) -> Iterator[Found]:
     for kind, folder in by_kind.items():
         for name in folder.files:
             if not _is_incidental(name):
-                stem = _stem(name).removesuffix(".en") if kind == "subtitles" else _stem(name)
-                stem = without_disc(stem) if kind == "subtitles" else stem
+                stem = _stem(name)
+                stem = without_disc(stem.removesuffix(".en")) if kind == "subtitles" else stem
                 refs[nfc(stem)][kind].append(FileRef(folder.join(name)))
         for name in folder.folders:
             if not name.startswith("."):
@@ -229,9 +230,8 @@ def _parallel(by_kind: dict[str, Folder]) -> Iterator[Found]:
             absent: list[FileRef | None] = [None]
             pairs = product(scripts or absent, summaries or absent)
             names = [base_name(ref.path) for ref in subtitles]
-            first, *later = best_parts(by_kind["subtitles"], names) if names else absent
-            discs = tuple(filter(None, later))
-            yield from (film(name, *pair, first, later_subtitles=discs) for pair in pairs)
+            track = best_track(by_kind["subtitles"], names) if names else None
+            yield from (film(name, *pair, track) for pair in pairs)
         else:
             reason = "unpaired: no file of this name in scripts/ or subtitles/"
             yield from (rejection(name, ref.path, reason) for ref in summaries)

@@ -3,6 +3,7 @@
 import os
 import unicodedata
 from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from pyarrow import fs
@@ -13,22 +14,21 @@ from narrspark.records import Rejection
 from narrspark.sources.files import FileRef
 from narrspark.sources.streams import cause, printable
 
+NOT_UTF8 = "the name is not valid UTF-8; rename it"
+
+_MOST_RIVALS_NAMED = 3
 _SYSTEM_FILES = frozenset({".DS_Store", "__MACOSX", "Thumbs.db", "desktop.ini", "_SUCCESS"})
 
 
 @dataclass(frozen=True)
 class FilmSource:
-    """A film that was found but not yet read. It has a script, subtitles, or both.
-
-    Where subtitles come in parts, `subtitles` is the first and `later_subtitles` has the rest.
-    """
+    """A film that was found but not yet read. It has a script, subtitles, or both."""
 
     movie_id: str
     title: str
     script: FileRef | None
     summary: FileRef | None = None
     subtitles: FileRef | None = None
-    later_subtitles: tuple[FileRef, ...] = ()
 
     @property
     def path(self) -> str:
@@ -60,17 +60,24 @@ def film(
     subtitles: FileRef | None = None,
     *,
     title: str | None = None,
-    later_subtitles: tuple[FileRef, ...] = (),
 ) -> Found:
     paths = [ref.path for ref in (script, subtitles, summary) if ref]
     if any(printable(text) != text for text in (name, *paths)):
-        return rejection(name, paths[0], "the name is not valid UTF-8; rename it")
+        return rejection(name, paths[0], NOT_UTF8)
     title = title or name.replace("_", " ").strip() or name
-    return FilmSource(nfc(name), nfc(title), script, summary, subtitles, later_subtitles)
+    return FilmSource(nfc(name), nfc(title), script, summary, subtitles)
 
 
 def rejection(name: str, path: str, reason: str) -> Rejection:
     return Rejection(nfc(printable(name)), printable(path), printable(reason))
+
+
+def clashes(title_id: str, shared_id: str, paths: Sequence[str]) -> Iterator[Rejection]:
+    """No input is chosen from among those with one id: each is rejected, and names the others."""
+    reason = f"{len(paths)} inputs have the duplicate id {shared_id!r}; see also "
+    for index, path in enumerate(paths):
+        others = [other for i, other in enumerate(paths[: _MOST_RIVALS_NAMED + 1]) if i != index]
+        yield rejection(title_id, path, reason + ", ".join(others))
 
 
 def nfc(name: str) -> str:
@@ -97,9 +104,13 @@ class Folder:
 
 
 class Folders:
-    """Lists folders. A remote tree is fetched whole, since a request for each would be slow."""
+    """Lists folders. A remote tree is fetched whole, since a request for each would be slow.
+
+    `series` remembers, for each folder that was searched for them, the series that it holds.
+    """
 
     def __init__(self) -> None:
+        self.series: dict[str, list[str]] = {}
         self._remote: dict[str, Folder] = {}
 
     def list(self, location: str) -> Folder:

@@ -5,7 +5,7 @@ import io
 import json
 from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import accumulate
 from typing import Any, BinaryIO
@@ -29,34 +29,28 @@ _BOM = "\ufeff"
 
 @dataclass(frozen=True)
 class Cell:
-    """A text in a manifest. `start` and `size` span its row's bytes, in CSV and JSONL."""
+    """A place in a manifest. `row` is the one that a spreadsheet shows, or the line in JSONL.
+
+    `start` and `size` span the row's bytes, in CSV and JSONL.
+    """
 
     row: int
-    column: str
     start: int = 0
     size: int = 0
-    position: int = 0
     encoding: str = "utf_8"
     delimiter: str = ","
+    column: str = ""
+    position: int = 0
 
 
 @dataclass(frozen=True)
 class Row:
-    """`number` is the row that a spreadsheet shows, or the line in JSONL."""
-
-    number: int
+    place: Cell
     values: dict[str, Any]
-    start: int = 0
-    size: int = 0
-    encoding: str = "utf_8"
-    delimiter: str = ","
     problem: str | None = None
 
     def cell(self, column: str) -> Cell:
-        position = list(self.values).index(column)
-        return Cell(
-            self.number, column, self.start, self.size, position, self.encoding, self.delimiter
-        )
+        return replace(self.place, column=column, position=list(self.values).index(column))
 
 
 def read_rows(location: str, known_columns: ColumnCount, limits: Limits) -> Iterator[Row]:
@@ -85,7 +79,7 @@ def read_cell(location: str, cell: Cell, form: str | None) -> bytes:
 def _cell_value(stream: BinaryIO, location: str, cell: Cell) -> Any:
     if location.lower().endswith(_PARQUET):
         stamp = version(location)
-        starts = _group_starts(location, stamp)
+        _, starts = _layout(location, stamp)
         group = bisect_right(starts, cell.row - 1) - 1
         column = _group_column(location, stamp, group, cell.column)
         return column[cell.row - 1 - starts[group]].as_py()
@@ -136,23 +130,23 @@ def _csv_rows(lines: _Lines, known_columns: ColumnCount) -> Iterator[Row]:
         for number, values, problem in table_rows(lines, header):
             span = lines.end_row()
             if values or problem:
-                yield Row(number, values, *span, lines.encoding, header.delimiter, problem)
+                yield Row(Cell(number, *span, lines.encoding, header.delimiter), values, problem)
 
 
 def _jsonl_rows(lines: _Lines) -> Iterator[Row]:
     for number, line in enumerate(lines, 1):
-        span = lines.end_row()
+        place = Cell(number, *lines.end_row(), lines.encoding)
         if not line.strip():
             continue
         try:
             values = json.loads(line)
         except (ValueError, RecursionError) as error:
-            yield Row(number, {}, problem=f"not valid JSON: {error}")
+            yield Row(place, {}, f"not valid JSON: {error}")
             continue
         if isinstance(values, dict):
-            yield Row(number, values, *span, lines.encoding)
+            yield Row(place, values)
         else:
-            yield Row(number, {}, problem="not a JSON object")
+            yield Row(place, {}, "not a JSON object")
 
 
 def _parquet_rows(stream: BinaryIO, known_columns: ColumnCount) -> Iterator[Row]:
@@ -160,24 +154,20 @@ def _parquet_rows(stream: BinaryIO, known_columns: ColumnCount) -> Iterator[Row]
     if known_columns(file.schema_arrow.names):
         batches = file.iter_batches(_BATCH_ROWS, use_threads=False)
         for number, values in enumerate((row for x in batches for row in x.to_pylist()), 1):
-            yield Row(number, values)
+            yield Row(Cell(number), values)
 
 
 @lru_cache(maxsize=16)
-def _metadata(location: str, _version: object) -> parquet.FileMetaData:
+def _layout(location: str, _version: object) -> tuple[parquet.FileMetaData, list[int]]:
+    """A Parquet file's metadata, and the row at which each of its groups starts."""
     with opened(location) as stream:
-        return parquet.read_metadata(stream)
-
-
-@lru_cache(maxsize=16)
-def _group_starts(location: str, stamp: object) -> list[int]:
-    metadata = _metadata(location, stamp)
+        metadata = parquet.read_metadata(stream)
     sizes = (metadata.row_group(group).num_rows for group in range(metadata.num_row_groups))
-    return [0, *accumulate(sizes)]
+    return metadata, [0, *accumulate(sizes)]
 
 
 @lru_cache(maxsize=2)
 def _group_column(location: str, stamp: object, group: int, column: str) -> pa.ChunkedArray:
     with opened(location) as stream:
-        file = parquet.ParquetFile(stream, metadata=_metadata(location, stamp), pre_buffer=False)
+        file = parquet.ParquetFile(stream, metadata=_layout(location, stamp)[0], pre_buffer=False)
         return file.read_row_group(group, [column], use_threads=False)[column]

@@ -109,7 +109,8 @@ class Cells:
 
     def __init__(self, row: Row, manifest: str) -> None:
         self._row, self._manifest = row, manifest
-        self._place = f"{manifest}#row={row.number}"
+        self._name = f"row={row.place.row}"
+        self._place = f"{manifest}#{self._name}"
         self._columns = {
             column_key(column): column for column, value in row.values.items() if _is_filled(value)
         }
@@ -124,8 +125,7 @@ class Cells:
         return is_summscreen or is_numbered or self._has("seriesid", "showtitle")
 
     def film(self) -> Found:
-        row_name = f"row={self._row.number}"
-        name = f"{base_name(self._manifest)}#{row_name}"
+        name = base_name(self._place)
         try:
             title = self._label(*_TITLE)
             given = self._label(*_ID) or title
@@ -133,7 +133,7 @@ class Cells:
             self._check()
             if self._has("episodeid") and not given:
                 raise InputError(self._place, "the row has an episode_id, but no series_id")
-            row_name = given if given and self._manifest == MEMORY else row_name
+            row_name = given if given and self._manifest == MEMORY else self._name
             script = self._story(row_name)
             summary = self._text(_SUMMARY + _SYNOPSIS, "summary", row_name)
             subtitles = self._text(_SUBTITLES, "subtitles", row_name)
@@ -146,7 +146,7 @@ class Cells:
         return film(name, script, summary, subtitles, title=title)
 
     def episode(self) -> EpisodeEntry | Rejection:
-        series_id = f"{base_name(self._manifest)}#row={self._row.number}"
+        series_id = base_name(self._place)
         try:
             show, in_file_name = show_and_episode(base_name(self._label("filename") or ""))
             series_id = self._label("seriesid") or show or self._label(*_SERIES) or series_id
@@ -157,7 +157,7 @@ class Cells:
                 name = f"S{season}E{name}" if season.isdecimal() else f"{season} E{name}"
             self._check()
             # Another manifest may put another episode in this row, so its number is no name.
-            row_name = f"{series_id}/{name or self._row.number}"
+            row_name = f"{series_id}/{name or self._row.place.row}"
             files = {
                 "transcript": self._story(row_name),
                 "subtitles": self._text(_SUBTITLES, "subtitles", row_name),

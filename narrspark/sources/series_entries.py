@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from narrspark.formats.episodes.names import place_files
 from narrspark.formats.episodes.numbers import EpisodeNumber
 from narrspark.records import Rejection
-from narrspark.sources.listing import EpisodeEntry, rejection
+from narrspark.sources.listing import EpisodeEntry, clashes, rejection
 
 _EPISODE_ID = re.compile(r"S\d{1,4}(?:E\d{1,5}){1,2}(?:\.5)?")
 _NO_NUMBER = "{name!r} does not tell the episode's place; write it as S01E02, 2 or 2018-12-28"
@@ -31,10 +31,7 @@ def numbered(
     for number, rivals in sorted(by_number.items()):
         before = next(reversed(kept), None)
         if rivals[1:]:
-            for entry in rivals:
-                other = next(rival.place for rival in rivals if rival is not entry)
-                reason = f"{len(rivals)} inputs have the duplicate id {number}; see also {other}"
-                refused.append(rejection(entry.series_id, entry.place, reason))
+            refused += clashes(rivals[0].series_id, str(number), [one.place for one in rivals])
         elif before and number.overlaps(before):
             reason = f"{number} overlaps {before}; number the episodes alike"
             refused.append(rejection(rivals[0].series_id, rivals[0].place, reason))

@@ -70,7 +70,7 @@ def load_episode(
     dropped: list[str] = []
     texts: dict[str, tuple[Moment, ...]] = defaultdict(tuple)
     for kind in source.files if until_ms is None else source.files.keys() & {"subtitles"}:
-        parts = {ref: Notes() for own, ref in source.refs() if own == kind}
+        parts = {ref: Notes() for ref in source.files[kind].parts}
         try:
             texts[kind], remarks = read_parts(kind, parts, limits, encoding, until_ms)
             warnings += remarks

@@ -29,10 +29,12 @@ _FILM_FILE = re.compile(r"script\.(?!py$|sh$|js$)\w+|subtitles\.\w+", re.IGNOREC
 
 def series_folders(location: str, folders: Folders) -> list[str]:
     """The folder if it is a series, or else the series directly inside it."""
-    if _is_series(location, folders):
-        return [location]
-    inside = _listed(location, folders)
-    return [inside.join(name) for name in inside.folders if _is_series(inside.join(name), folders)]
+    if location not in folders.series:
+        is_one = _is_series(location, folders)
+        inside = (f"{location}/{name}" for name in _listed(location, folders).folders)
+        found = [location] if is_one else [path for path in inside if _is_series(path, folders)]
+        folders.series[location] = found
+    return folders.series[location]
 
 
 @dataclass

@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 
 from narrspark.formats.episodes.names import Placing, place_files
 from narrspark.formats.episodes.numbers import EpisodeNumber
 from narrspark.sources.files import FileRef
+from narrspark.sources.listing import NOT_UTF8
 from narrspark.sources.series_folders import SeriesFiles
 from narrspark.sources.series_tracks import Choice, choose, is_partial
 from narrspark.sources.streams import printable
@@ -19,14 +19,14 @@ _INCIDENTAL_SUFFIXES = (".txt", ".xml")
 
 
 class SeriesListing:
-    """`episodes` has each one's files by kind, in parts. By path, `refused` says why a file
+    """`episodes` has each one's files by kind. By path, `refused` says why a file
     belongs to none, and `passed_over` has those that lost to a better one.
     """
 
     def __init__(self, folder: str, series_id: str, files: SeriesFiles) -> None:
         self._folder, self._series_id = folder, series_id
-        self.episodes: dict[EpisodeNumber, dict[str, list[FileRef]]] = {}
-        self.warnings: dict[EpisodeNumber, list[str]] = defaultdict(list)
+        self.episodes: dict[EpisodeNumber, dict[str, FileRef]] = {}
+        self._better_copies: dict[EpisodeNumber, str] = {}
         self.refused: dict[str, str] = {}
         self.passed_over: list[str] = []
         for kind, names in files.texts.items():
@@ -43,21 +43,28 @@ class SeriesListing:
             self._add_videos(number, placings)
         self._name_unread(files.unread)
 
+    def warnings(self, number: EpisodeNumber) -> tuple[str, ...]:
+        subtitles = self._subtitles(number)
+        is_forced = subtitles and is_partial(subtitles.path)
+        forced = "its only subtitles are a forced or partial track" if is_forced else None
+        return tuple(filter(None, [self._better_copies.get(number), forced]))
+
     def _add_videos(self, number: EpisodeNumber, placings: Placings) -> None:
         """A video's own subtitles serve where no file has them in full."""
-        if beside := self._subtitles(number):
-            beside[:] = (replace(ref, video=self._path(min(placings))) for ref in beside)
-            if not is_partial(beside[0].path):
+        beside = [part.path for part in ref.parts] if (ref := self._subtitles(number)) else []
+        if beside:
+            self.episodes[number]["subtitles"] = FileRef.in_parts(beside, self._path(min(placings)))
+            if not is_partial(beside[0]):
                 return
         lacks = {name: lack_of_subtitles(self._path(name)) for name in placings}
         if usable := {name: placings[name] for name, lack in lacks.items() if not lack}:
             choice = choose_video(usable, self._folder)
-            self.passed_over += [ref.path for ref in beside]
+            self.passed_over += beside
             choice.passed_over += [name for name in placings if name not in usable]
             self._take(number, "subtitles", choice)
             if choice.passed_over:
                 used, others = ", ".join(choice.parts), ", ".join(choice.passed_over)
-                self.warnings[number].append(f"using {used}, a better copy than {others}")
+                self._better_copies[number] = f"using {used}, a better copy than {others}"
         elif not any(map(number.overlaps, self.episodes)) and number not in self.episodes:
             self.refused |= {self._path(name): lack for name, lack in lacks.items() if lack}
 
@@ -77,10 +84,10 @@ class SeriesListing:
                 paths, f"{number} overlaps {clash}; number the files alike"
             )
             return
-        refs = [FileRef(self._path(name)) for name in choice.parts]
-        self.episodes.setdefault(number, {})[kind] = refs
+        ref = FileRef.in_parts(map(self._path, choice.parts))
+        self.episodes.setdefault(number, {})[kind] = ref
         rivals = map(self._path, choice.rivals)
-        self.refused |= dict.fromkeys(rivals, f"{number} already has {refs[0]}")
+        self.refused |= dict.fromkeys(rivals, f"{number} already has {ref}")
         self.passed_over += map(self._path, choice.passed_over)
 
     def _by_episode(
@@ -88,7 +95,7 @@ class SeriesListing:
     ) -> dict[EpisodeNumber, Placings]:
         """These files by episode. Any of the `needed` ones that names none is refused."""
         episodes: dict[EpisodeNumber, Placings] = defaultdict(dict)
-        unplaced = {n: "the name is not valid UTF-8; rename it" for n in names if printable(n) != n}
+        unplaced = {n: NOT_UTF8 for n in names if printable(n) != n}
         placed = place_files([name for name in names if name not in unplaced], self._series_id)
         for name, placing in placed.items():
             if isinstance(placing, str):
@@ -98,8 +105,8 @@ class SeriesListing:
         self.refused |= {self._path(name): why for name, why in unplaced.items() if name in needed}
         return episodes
 
-    def _subtitles(self, number: EpisodeNumber) -> list[FileRef]:
-        return self.episodes.get(number, {}).get("subtitles", [])
+    def _subtitles(self, number: EpisodeNumber) -> FileRef | None:
+        return self.episodes.get(number, {}).get("subtitles")
 
     def _path(self, name: str) -> str:
         return f"{self._folder}/{name}"

@@ -1,6 +1,7 @@
 """What the readers made of a file or a series, as plain data for `narrspark parse`."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import asdict
 from itertools import chain
 from pathlib import PurePosixPath
@@ -8,11 +9,11 @@ from typing import Any
 
 from narrspark.errors import InputError
 from narrspark.formats.episodes.notes import Notes
-from narrspark.formats.episodes.scenes import as_film, with_scenes
+from narrspark.formats.episodes.scenes import scenes_of, with_scenes
 from narrspark.formats.episodes.transcripts import SCREENPLAY_SUFFIXES
 from narrspark.formats.screenplay.scripts import read_script
 from narrspark.formats.settings import ReadingSettings
-from narrspark.records import Episode, Script
+from narrspark.records import Moment, Script
 from narrspark.sources.archives import SUBTITLE_SUFFIXES
 from narrspark.sources.files import FileRef, read_bytes
 from narrspark.sources.series import EpisodeSource, SeriesSource
@@ -47,7 +48,7 @@ def file_readout(path: str, kind: str | None, settings: ReadingSettings) -> dict
         read: dict[str, Any] = {"sentences": [{"line": m.line, "text": m.text} for m in moments]}
     else:
         moments = with_scenes(moments) if kind == "transcript" else moments
-        read = {"scenes": _scenes(Episode("", 0, False, moments))}
+        read = {"scenes": _scenes(moments)}
     return {"kind": kind, **read, "warnings": notes.warnings, "dropped": _dropped(notes)}
 
 
@@ -125,11 +126,11 @@ def _episode(source: EpisodeSource, settings: ReadingSettings, *, in_full: bool)
     }
     if not in_full:
         return brief
-    return {**brief, "scenes": _scenes(episode), "summary": list(map(asdict, episode.summary))}
+    return {**brief, "scenes": _scenes(moments), "summary": list(map(asdict, episode.summary))}
 
 
-def _scenes(episode: Episode) -> list[dict[str, Any]]:
-    return [asdict(scene) for scene in as_film(episode).scenes]
+def _scenes(moments: Sequence[Moment]) -> list[dict[str, Any]]:
+    return [asdict(scene) for scene in scenes_of(moments)]
 
 
 def _dropped(notes: Notes) -> list[dict[str, Any]]:

@@ -13,7 +13,15 @@ from narrspark.formats.episodes.numbers import EpisodeNumber
 from narrspark.formats.limits import Limits
 from narrspark.records import Rejection
 from narrspark.sources.files import FileRef, read_bytes
-from narrspark.sources.listing import EpisodeEntry, Folder, base_name, kind_of, nfc, rejection
+from narrspark.sources.listing import (
+    NOT_UTF8,
+    EpisodeEntry,
+    Folder,
+    base_name,
+    kind_of,
+    nfc,
+    rejection,
+)
 from narrspark.sources.streams import printable
 
 _SUFFIX = ".json"
@@ -56,7 +64,7 @@ def summscreen_entries(folder: Folder) -> Iterator[EpisodeEntry | Rejection]:
 def summscreen_entry(path: str) -> EpisodeEntry | Rejection:
     folder, _, name = path.rpartition("/")
     if printable(name) != name:
-        return rejection(base_name(folder), path, "the name is not valid UTF-8; rename it")
+        return rejection(base_name(folder), path, NOT_UTF8)
     show, episode = show_and_episode(name)
     if not episode:
         reason = "the name gives no episode; name it as SHOW-12-28-18.json or SHOW_01x02.json"

@@ -12,8 +12,8 @@ from narrspark.errors import UsageError
 from narrspark.formats.limits import Limits
 from narrspark.records import Rejection
 from narrspark.sources.films import films_of, find_films
-from narrspark.sources.listing import FilmSource
-from narrspark.sources.manifest_rows import Row
+from narrspark.sources.listing import FilmSource, Folders
+from narrspark.sources.manifest_rows import Cell, Row
 from narrspark.sources.manifests import MEMORY, Cells
 from narrspark.sources.series import SeriesSource, find_series, holds_series, series_of
 
@@ -37,8 +37,10 @@ def find_titles(source: object, *, collection: str | None = None, limits: Limits
     items = list(_items(source))
     paths = [os.fspath(item) for item in items if isinstance(item, str | os.PathLike)]
     if len(paths) == len(items):
-        films, unlisted = find_films(paths, collection=collection, limits=limits)
-        series, strays = find_series([path for path in paths if holds_series(path, limits)], limits)
+        folders = Folders()
+        films, unlisted = find_films(paths, collection=collection, limits=limits, folders=folders)
+        shows = [path for path in paths if holds_series(path, limits, folders)]
+        series, strays = find_series(shows, limits, folders)
         return Titles(films, series, unlisted, strays)
     rows = [Cells(_row(number, item), MEMORY) for number, item in enumerate(items)]
     films, unlisted = films_of((row.film() for row in rows if not row.is_episode), collection)
@@ -80,7 +82,7 @@ def _items(source: Any) -> Iterator[object]:
 
 def _row(number: int, item: object) -> Row:
     if not isinstance(item, Mapping):
-        return Row(number, {}, problem=f"a row must be a dict, not {type(item).__name__}")
+        return Row(Cell(number), {}, f"a row must be a dict, not {type(item).__name__}")
     # pandas holds a list that came from Parquet as a NumPy array.
     values = {str(k): v.tolist() if hasattr(v, "tolist") else v for k, v in item.items()}
-    return Row(number, values)
+    return Row(Cell(number), values)

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from narrspark.formats.books.headings import Level, heading_of
-from narrspark.formats.books.licence import Row
 from narrspark.formats.episodes.speakers import is_personal
+from narrspark.formats.left_out import Row
 from narrspark.formats.screenplay.conventions import in_capitals, voice_owner
 from narrspark.formats.screenplay.typed.lines import join_wrapped
 from narrspark.records import Element

@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from narrspark.formats.books.headings import Heading, Level, heading_of
-from narrspark.formats.books.licence import Row, as_dropped
 from narrspark.formats.books.paragraphs import Paragraph, Troupe, elements_of, paragraphs_of
-from narrspark.formats.left_out import SCENE_MARKS
+from narrspark.formats.left_out import SCENE_MARKS, Row, as_dropped
 from narrspark.formats.screenplay.heading_parts import parse_heading
 from narrspark.records import Dropped, Element, Scene, Script
 

@@ -28,7 +28,8 @@ from narrspark.formats.screenplay.typed.parser import read_rows
 from narrspark.formats.web_pages import has_markup, page_rows
 from narrspark.records import Dropped, Element, Script
 
-_Parsed = tuple[list[Element], list[Dropped]]
+# A book comes with its scenes, and a screenplay as elements.
+_Story = Script | list[Element]
 
 _PDF = re.compile(rb"%PDF-\d")
 _XML_ROOT = re.compile(
@@ -48,77 +49,68 @@ _MOST_LINES_A_SIGN = 1000
 def read_script(data: bytes, path: str, limits: Limits, *, encoding: str | None = None) -> Script:
     """Raises InputError, with the cause, for a file that holds no readable story."""
     limits.check_file_size(len(data), path)
-    script = _read(data, path, limits, encoding)
+    dropped: list[Dropped] = []
+    script = _read(data, path, limits, encoding, dropped)
     if not isinstance(script, Script):
-        elements, dropped = script
-        length = sum(len(element.text) for element in elements)
-        if not any(element.text.strip() for element in elements):
+        if not any(element.text.strip() for element in script):
             raise InputError(path, "the script is empty" if data.strip() else "the file is empty")
-        limits.check_length(length, len(elements), path)
-        script = build_script(elements, keep_split=SCENE_MARK.encode() in data)
-        script = replace(script, dropped=tuple(dropped))
+        limits.check_length(sum(len(element.text) for element in script), len(script), path)
+        script = build_script(script, keep_split=SCENE_MARK.encode() in data)
     text = " ".join([element.text for scene in script.scenes for element in scene.elements])
     warnings = (*script.warnings, *filter(None, [language_warning(text, "the script")]))
-    dropped = sorted(script.dropped, key=lambda run: run.start_line)
-    return Script(script.scenes, warnings, tuple(dropped))
+    in_order = sorted([*dropped, *script.dropped], key=lambda run: run.start_line)
+    return Script(script.scenes, warnings, tuple(in_order))
 
 
-def _read(data: bytes, path: str, limits: Limits, encoding: str | None) -> Script | _Parsed:
-    """A book comes with its scenes, and a screenplay as elements."""
+def _read(
+    data: bytes, path: str, limits: Limits, encoding: str | None, dropped: list[Dropped]
+) -> _Story:
     if _PDF.search(data, 0, _HEAD):
-        return _from_rows(list(enumerate(split_lines(pdf_text(data, path, limits)), 1)), [])
+        return _from_rows(list(enumerate(split_lines(pdf_text(data, path, limits)), 1)), dropped)
     text = unmended_text(data, path, encoding=encoding)
     match _xml_root(text):
         case "FinalDraft":
-            return _without_front_matter(read_fdx(mended(text), path, limits))
+            return _without_front_matter(read_fdx(mended(text), path, limits), dropped)
         case str() if _SCENE_TAG.search(text):
-            return read_corpus_xml(mended(text), path, limits), []
+            return read_corpus_xml(mended(text), path, limits)
         case str(root):
             raise InputError(path, f"XML of an unknown or malformed kind, with the root <{root}>")
     limits.check_length(len(text), text.count("\n"), path)
-    read = _from_text(mended(text), path, limits)
-    elements = [] if isinstance(read, Script) else read[0]
-    is_prose = elements and all(element.kind == "action" for element in elements)
+    story = _from_text(mended(text), path, limits, dropped)
     # A failed download leaves an error page under the name that was asked for.
-    if is_prose and path.lower().endswith(_NOT_TEXT_SUFFIXES):
+    claims_format = path.lower().endswith(_NOT_TEXT_SUFFIXES)
+    if claims_format and isinstance(story, list) and {x.kind for x in story} == {"action"}:
         claimed = path.rpartition(".")[2].upper()
         raise InputError(path, f"not a valid {claimed} file, and its text is no screenplay")
-    return read
+    return story
 
 
-def _from_text(text: str, path: str, limits: Limits) -> Script | _Parsed:
-    if path.lower().endswith((".fountain", ".spmd")):
-        return _from_fountain(text)
-    if has_markup(text):
-        limits.check_length(len(text), text.count("<"), path)
-        site: list[Dropped] = []
-        return _from_rows(page_rows(text, site), site)
-    rows = list(enumerate(text.split("\n"), 1))
-    if looks_like_fountain(text):
-        return (None if _is_screenplay(rows) else _as_book(rows, [])) or _from_fountain(text)
-    return _from_rows(rows, [])
+def _from_text(text: str, path: str, limits: Limits, dropped: list[Dropped]) -> _Story:
+    if not path.lower().endswith((".fountain", ".spmd")):
+        if has_markup(text):
+            limits.check_length(len(text), text.count("<"), path)
+            return _from_rows(page_rows(text, dropped), dropped)
+        rows = list(enumerate(text.split("\n"), 1))
+        if not looks_like_fountain(text):
+            return _from_rows(rows, dropped)
+        if not _is_screenplay(rows) and (book := _as_book(rows)):
+            return book
+    return _without_front_matter(read_fountain(text, dropped), dropped)
 
 
-def _from_fountain(text: str) -> _Parsed:
-    elements, marked = read_fountain(text)
-    elements, front = _without_front_matter(elements)
-    return elements, marked + front
-
-
-def _from_rows(rows: Sequence[tuple[int, str]], dropped: list[Dropped]) -> Script | _Parsed:
+def _from_rows(rows: Sequence[tuple[int, str]], dropped: list[Dropped]) -> _Story:
     if not _is_screenplay(rows):
-        if book := _as_book(rows, dropped):
+        if book := _as_book(rows):
             return book
         rows, licence = without_licence(rows)
-        dropped = dropped + licence
-    elements, more = read_rows(rows)
-    return elements, dropped + more
+        dropped += licence
+    return read_rows(rows, dropped)
 
 
-def _as_book(rows: Sequence[tuple[int, str]], dropped: list[Dropped]) -> Script | None:
+def _as_book(rows: Sequence[tuple[int, str]]) -> Script | None:
     rows, licence = without_licence(rows)
     book = read_book(rows)
-    return book and replace(book, dropped=(*dropped, *licence, *book.dropped))
+    return book and replace(book, dropped=(*licence, *book.dropped))
 
 
 def _is_screenplay(rows: Sequence[tuple[int, str]]) -> bool:
@@ -134,14 +126,14 @@ def _is_sign_of_screenplay(line: str) -> bool:
     return is_cut or bool(heading and heading.form != Form.LABELLED)
 
 
-def _without_front_matter(elements: list[Element]) -> _Parsed:
+def _without_front_matter(elements: list[Element], dropped: list[Dropped]) -> list[Element]:
     front = elements[:LONGEST_FRONT_MATTER]
     rows = (Row(_as_typed(x), opens_paragraph=True, is_speech=bool(x.speaker)) for x in front)
     if not (section := find_front_matter(rows)):
-        return elements, []
+        return elements
     lines = elements[section[0]].start_line, elements[section[-1]].end_line
-    dropped = Dropped(*lines, FRONT_MATTER, " ".join(elements[index].text for index in section))
-    return elements[: section.start] + elements[section.stop :], [dropped]
+    dropped.append(Dropped(*lines, FRONT_MATTER, " ".join(elements[i].text for i in section)))
+    return elements[: section.start] + elements[section.stop :]
 
 
 def _as_typed(element: Element) -> str:

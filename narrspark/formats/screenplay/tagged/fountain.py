@@ -37,14 +37,13 @@ def looks_like_fountain(text: str) -> bool:
     return bool(_TITLE_KEY.match(text.lstrip())) or len(_MARKS.findall(text)) >= line_count / 200
 
 
-def read_fountain(text: str) -> tuple[list[Element], list[Dropped]]:
-    """The elements, and the lines that Fountain itself marks as no part of the script."""
+def read_fountain(text: str, dropped: list[Dropped]) -> list[Element]:
+    """What Fountain itself marks as no part of the script is added to `dropped`."""
     paragraphs = _paragraphs(_NOTE.sub(lambda note: _erased(note[0]), _without_boneyard(text)))
     if paragraphs and _TITLE_KEY.match(paragraphs[0][0][1]):
         del paragraphs[0]
     kept = {number for rows in paragraphs for number, _ in rows}
     filled = [row for row in enumerate(map(str.strip, text.split("\n")), 1) if row[1]]
-    dropped = []
     for is_kept, group in groupby(filled, lambda row: row[0] in kept):
         run = list(group)
         if is_kept:
@@ -52,7 +51,7 @@ def read_fountain(text: str) -> tuple[list[Element], list[Dropped]]:
             dropped += [Dropped(number, number, _MARKED, note) for number, note in notes]
         else:
             dropped.append(Dropped(run[0][0], run[-1][0], _MARKED, " ".join(x for _, x in run)))
-    return to_elements(part for rows in paragraphs for part in _parts(rows)), dropped
+    return to_elements(part for rows in paragraphs for part in _parts(rows))
 
 
 def _erased(text: str) -> str:

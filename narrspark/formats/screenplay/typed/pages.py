@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 from statistics import median
 
+from narrspark.formats.left_out import as_dropped
 from narrspark.formats.screenplay import conventions
 from narrspark.formats.screenplay.front_matter import FRONT_MATTER
 from narrspark.formats.screenplay.headings import SCENE_NUMBER, Form, recognise, standard_heading
@@ -45,9 +46,8 @@ _EDGE_LINES = 2
 _CUE_OVERHANG = 20
 
 
-def story_lines(lines: list[Line]) -> tuple[list[Line], list[Dropped]]:
+def story_lines(lines: list[Line], dropped: list[Dropped]) -> list[Line]:
     """The lines that tell the story. One that follows page furniture is marked `opens_page`."""
-    dropped: list[Dropped] = []
     for reason, without in (
         (SITE, without_site),
         ("a page's number, header or footer", _without_furniture),
@@ -57,16 +57,14 @@ def story_lines(lines: list[Line]) -> tuple[list[Line], list[Dropped]]:
         kept = without(lines)
         dropped += _missing(lines, kept, reason) if len(kept) < len(lines) else []
         lines = kept
-    return lines, sorted(dropped, key=lambda run: run.start_line)
+    return lines
 
 
 def _missing(lines: list[Line], kept: list[Line], reason: str) -> Iterator[Dropped]:
     kept_ids = set(map(id, kept))
-    missing = [index for index, line in enumerate(lines) if id(line) not in kept_ids]
-    for _, group in groupby(enumerate(missing), lambda pair: pair[1] - pair[0]):
-        run = [lines[index] for _, index in group]
-        text = " ".join(word for line in run for word in line.text.split())
-        yield Dropped(run[0].number, run[-1].number, reason, text)
+    for is_kept, run in groupby(lines, lambda line: id(line) in kept_ids):
+        if not is_kept:
+            yield from as_dropped(((line.number, line.text) for line in run), reason)
 
 
 def _without_furniture(lines: list[Line]) -> list[Line]:

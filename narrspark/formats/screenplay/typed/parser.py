@@ -24,10 +24,9 @@ _WORD = re.compile(r"\w")
 _TRANSITION_INDENT = 38
 
 
-def read_rows(rows: Iterable[tuple[int, str]]) -> tuple[list[Element], list[Dropped]]:
-    """The elements in (line number, text) rows, and what was left out."""
-    lines, dropped = story_lines(typed_lines(with_line_ends(rows)))
-    return read_lines(lines), dropped
+def read_rows(rows: Iterable[tuple[int, str]], dropped: list[Dropped]) -> list[Element]:
+    """The elements in (line number, text) rows. What is left out is added to `dropped`."""
+    return read_lines(story_lines(typed_lines(with_line_ends(rows)), dropped))
 
 
 def read_lines(lines: list[Line]) -> list[Element]:
