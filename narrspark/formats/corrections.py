@@ -1,24 +1,19 @@
 """A person's verdicts on links, from a CSV file."""
 
-import io
 from collections import defaultdict
-from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, get_args
 
 from narrspark.errors import InputError
 from narrspark.formats.cells import decision_time, unguarded, whole_number
-from narrspark.formats.decoding import decode
-from narrspark.formats.tables import HEAD_LENGTH, column_key, find_header, table_rows
+from narrspark.formats.tables import known_table
 
 _FILM, _EPISODE = ("movie_id",), ("series_id", "episode_id")
 _REQUIRED = ("scene_index", "sentence_index", "verdict")
 _TEXTS = ("scene_text", "sentence_text")
 _QUOTED = ("heading", *_TEXTS)
-_COLUMNS = {
-    column_key(name): name for name in (*_FILM, *_EPISODE, *_REQUIRED, *_QUOTED, "decided_at")
-}
+_COLUMNS = (*_FILM, *_EPISODE, *_REQUIRED, *_QUOTED, "decided_at")
 _NEEDED = (
     "corrections need the columns movie_id (or series_id and episode_id), scene_index, "
     "sentence_index and verdict"
@@ -55,31 +50,24 @@ class Correction:
 
 def read_corrections(data: bytes, path: str) -> tuple[list[Correction], dict[int, str]]:
     """The usable rows, and by row the problem with each other. One with no verdict is skipped."""
-    text = decode(data, path)
-    header = find_header(text[:HEAD_LENGTH], lambda names: len(_known(names)))
-    if header is None:
+    known, rows = known_table(data, path, _COLUMNS)
+    if not known:
         raise InputError(path, f"no header; {_NEEDED}")
-    known = _known(header.names)
     ids = _EPISODE if known.intersection(_EPISODE) and not known.issuperset(_FILM) else _FILM
     required = ("verdict",) if known.issuperset(_TEXTS) else _REQUIRED
     if missing := [name for name in (*ids, *required) if name not in known]:
         raise InputError(path, f"no column {', '.join(missing)}; {_NEEDED}")
     corrections, problems = [], {}
-    for row in table_rows(io.StringIO(text), header):
-        cells = {_COLUMNS.get(column_key(name), ""): x.strip() for name, x in row.values.items()}
+    for row in rows:
         if row.problem:
             problems[row.number] = row.problem
-        elif cells.get("verdict"):
+        elif row.values.get("verdict"):
             try:
-                corrections.append(_correction(row.number, cells))
+                corrections.append(_correction(row.number, row.values))
             except ValueError as error:
                 problems[row.number] = str(error)
     problems |= _contradictions(corrections)
     return [x for x in corrections if x.line not in problems], dict(sorted(problems.items()))
-
-
-def _known(names: Collection[str]) -> set[str]:
-    return {_COLUMNS[key] for key in map(column_key, names) if key in _COLUMNS}
 
 
 def _correction(line: int, cells: dict[str, str]) -> Correction:

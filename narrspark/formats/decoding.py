@@ -4,8 +4,6 @@ import re
 import unicodedata
 
 import chardet
-import ftfy
-import ftfy.fixes
 
 from narrspark.errors import InputError
 
@@ -21,7 +19,8 @@ _OTHER_FORMATS = {
     b"\x1f\x8b": "gzip-compressed data",
 }
 _LEFTOVER_BYTE = re.compile("[\x80-\x9f]")
-_CONTROL = re.compile("[\x00-\x08\x0e-\x1f\x7f\ufeff]")
+# A control character, or a terminal's whole escape sequence.
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\ufeff](?:(?<=\x1b)\[[\d;]*[a-zA-Z])?")
 # UTF-8 read as cp1252, or cp1252 read as Latin-1.
 _MAYBE_MOJIBAKE = re.compile("[ÂÃÄÅÎÏÐÑ×ØÙ][^\x00-\x7f]|[ÂÃ] |[à-ô][^\x00-\x7f]{2}|â€|[\x80-\x9f]")
 # Punctuation as it shows after passing between Windows and an old Mac, by how an apostrophe looks.
@@ -62,7 +61,7 @@ def unmended_text(data: bytes, path: str, *, encoding: str | None = None) -> str
             raise InputError(path, f"a binary file: {kind}; save it as plain text")
     if (codec := codec_of(data, encoding)) is None:
         raise InputError(path, "a binary file, not text")
-    text = ftfy.fixes.remove_terminal_escapes(data.decode(codec, "replace"))
+    text = data.decode(codec, "replace")
     return _CONTROL.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
 
 
@@ -80,6 +79,8 @@ def mended(text: str) -> str:
 
 
 def _mended_line(line: str) -> str:
+    import ftfy
+
     return _LEFTOVER_BYTE.sub("", ftfy.fix_encoding(line))
 
 

@@ -1,18 +1,14 @@
 """Edited recaps from a CSV file, as `export recaps` or the report writes it."""
 
-import io
-from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime
 
 from narrspark.errors import InputError
 from narrspark.formats.cells import decision_time, unguarded, whole_number
-from narrspark.formats.decoding import decode
-from narrspark.formats.tables import HEAD_LENGTH, column_key, find_header, table_rows
+from narrspark.formats.tables import known_table
 
 _REQUIRED = ("series_id", "episode_id", "source_episode_id", "start_line")
 _OPTIONAL = ("end_line", "text", "clip_index", "source", "decided_at")
-_COLUMNS = {column_key(name): name for name in (*_REQUIRED, *_OPTIONAL)}
 _NEEDED = f"an edited recap needs the columns {', '.join(_REQUIRED)}"
 _WITHDRAWN, _EMPTY = "withdrawn", "empty"
 
@@ -66,15 +62,14 @@ class EditedRecap:
 
 def read_recap_rows(data: bytes, path: str) -> list[EditedRecap]:
     """A row that names no recap stops the import, since a missing row means a dropped line."""
-    text = decode(data, path)
-    header = find_header(text[:HEAD_LENGTH], lambda names: len(_known(names)))
-    if header is None:
+    known, rows = known_table(data, path, _REQUIRED + _OPTIONAL)
+    if not known:
         raise InputError(path, f"no header; {_NEEDED}")
-    if missing := [name for name in _REQUIRED if name not in _known(header.names)]:
+    if missing := [name for name in _REQUIRED if name not in known]:
         raise InputError(path, f"no column {', '.join(missing)}; {_NEEDED}")
     recaps: dict[tuple[str, str], EditedRecap] = {}
-    for row in table_rows(io.StringIO(text), header):
-        cells = {_COLUMNS.get(column_key(n), ""): unguarded(x) for n, x in row.values.items()}
+    for row in rows:
+        cells = {name: unguarded(cell) for name, cell in row.values.items()}
         if row.problem:
             raise InputError(path, f"line {row.number}: {row.problem}")
         ids = cells.get("series_id", ""), cells.get("episode_id", "").upper()
@@ -88,10 +83,6 @@ def read_recap_rows(data: bytes, path: str) -> list[EditedRecap]:
         except ValueError as error:
             recap.problems[row.number] = str(error)
     return list(recaps.values())
-
-
-def _known(names: Collection[str]) -> set[str]:
-    return {_COLUMNS[key] for key in map(column_key, names) if key in _COLUMNS}
 
 
 def _add_row(recap: EditedRecap, number: int, cells: dict[str, str]) -> None:

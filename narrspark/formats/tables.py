@@ -8,6 +8,8 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
+from narrspark.formats.decoding import decode
+
 HEAD_LENGTH = 65536
 """The header is looked for in this much of a file."""
 
@@ -77,3 +79,21 @@ def table_rows(lines: Iterable[str], header: Header) -> Iterator[TableRow]:
     except csv.Error as error:
         problem = f"malformed quotes ({error}), so neither this row nor those below were read"
         yield TableRow(number + 1, {}, problem)
+
+
+def known_table(
+    data: bytes, path: str, columns: Collection[str]
+) -> tuple[set[str], Iterable[TableRow]]:
+    """Those of `columns` that a small file has, however it spells them, and its cells in them."""
+    text, by_key = decode(data, path), {column_key(name): name for name in columns}
+
+    def known(names: Iterable[str]) -> dict[str, str]:
+        return {by_key[key]: name for name in names if (key := column_key(name)) in by_key}
+
+    header = find_header(text[:HEAD_LENGTH], lambda names: len(known(names)))
+    if header is None:
+        return set(), ()
+    return set(known(header.names)), (
+        row._replace(values={own: row.values[x].strip() for own, x in known(row.values).items()})
+        for row in table_rows(io.StringIO(text), header)
+    )

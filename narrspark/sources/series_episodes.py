@@ -3,6 +3,7 @@
 import hashlib
 import io
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import PurePosixPath
 
@@ -27,7 +28,6 @@ from narrspark.sources.videos import counted_rate, is_video
 
 # A transcript with less than this share of its subtitles' sentences is only a stub.
 MIN_TRANSCRIPT_SHARE = 0.05
-EMPTY = "the episode is empty"
 
 
 def episode_digest(source: EpisodeSource, limits: Limits) -> str:
@@ -93,7 +93,7 @@ def load_episode(
     if transcript and source.files["transcript"].form != "scenes":
         moments = with_scenes(moments)
     if source.files and not moments:
-        warnings.append(EMPTY)
+        warnings.append("the episode is empty")
     not_used = [unused_warning(kind, reason) for kind, reason in unused.items()]
     return Episode(
         source.episode_id,
@@ -115,34 +115,31 @@ def unused_warning(kind: str, reason: str) -> str:
 def read_text(
     kind: str,
     data: bytes,
-    path: str,
+    ref: FileRef,
     limits: Limits,
     notes: Notes,
-    *,
-    encoding: str | None = None,
+    encoding: str | None,
     until_ms: int | None = None,
-    video: str | None = None,
 ) -> tuple[Moment, ...]:
     """One file of any of a series' kinds. Raises InputError if nothing in it can be used."""
-    if kind == "transcript":
-        moments = read_transcript(data, path, limits, encoding=encoding, notes=notes)
-    elif kind == "script":
-        told = script_moments(read_script(data, path, limits, encoding=encoding), notes)
-        moments = within_limits(told, path, limits, notes)
-    elif kind == "scenes":
-        told = script_moments(read_given_scenes(data, path, limits), notes, keep_all=True)
-        moments = within_limits(told, path, limits, notes)
-    elif kind == "subtitles":
-        fps = counted_rate(data, path, video)
-        moments = read_subtitles(
-            data, path, limits, encoding=encoding, until_ms=until_ms, fps=fps, notes=notes
-        )
-    else:
-        sentences = read_summary(data, path, limits, encoding=encoding, notes=notes)
-        told = (
-            Moment(sentence.line, 0, "description", None, sentence.text) for sentence in sentences
-        )
-        moments = within_limits(told, path, limits, notes)
+    path = str(ref)
+    told: Iterable[Moment]
+    match ref.form or kind:
+        case "transcript":
+            told = read_transcript(data, path, limits, encoding=encoding, notes=notes)
+        case "script":
+            told = script_moments(read_script(data, path, limits, encoding=encoding), notes)
+        case "scenes":
+            told = script_moments(read_given_scenes(data, path, limits), notes, keep_all=True)
+        case "subtitles":
+            fps = counted_rate(data, path, ref.video)
+            told = read_subtitles(
+                data, path, limits, encoding=encoding, until_ms=until_ms, fps=fps, notes=notes
+            )
+        case _:
+            sentences = read_summary(data, path, limits, encoding=encoding, notes=notes)
+            told = (Moment(one.line, 0, "description", None, one.text) for one in sentences)
+    moments = within_limits(told, path, limits, notes)
     if not moments:
         raise InputError(path, "it is empty of dialogue and description")
     if warning := language_warning(" ".join(moment.text for moment in moments)):
@@ -162,16 +159,7 @@ def read_parts(
     warnings, lines = [], 0
     for ref, notes in parts.items():
         data = read_bytes(ref, limits)
-        moments = read_text(
-            ref.form or kind,
-            data,
-            str(ref),
-            limits,
-            notes,
-            encoding=encoding,
-            until_ms=until_ms,
-            video=ref.video,
-        )
+        moments = read_text(kind, data, ref, limits, notes, encoding, until_ms)
         warnings += [f"{kind}: {warning}" for warning in notes.warnings]
         if whole:
             end_ms = whole[-1].end_ms or 0

@@ -99,7 +99,7 @@ class SeriesListing:
         placed = place_files([name for name in names if name not in unplaced], self._series_id)
         for name, placing in placed.items():
             if isinstance(placing, str):
-                unplaced[name] = placing
+                unplaced[name] = str(placing)
             else:
                 episodes[placing.number][name] = placing
         self.refused |= {self._path(name): why for name, why in unplaced.items() if name in needed}

@@ -10,7 +10,7 @@ from typing import Any
 from narrspark.errors import InputError
 from narrspark.formats.episodes.notes import Notes
 from narrspark.formats.episodes.scenes import scenes_of, with_scenes
-from narrspark.formats.episodes.transcripts import SCREENPLAY_SUFFIXES
+from narrspark.formats.episodes.transcripts import SCREENPLAY_SUFFIXES, read_transcript
 from narrspark.formats.screenplay.scripts import read_script
 from narrspark.formats.settings import ReadingSettings
 from narrspark.records import Moment, Script
@@ -43,7 +43,7 @@ def file_readout(path: str, kind: str | None, settings: ReadingSettings) -> dict
         if kind == "script":
             return asdict(script)
     notes = Notes()
-    moments = read_text(str(kind), data, path, settings.limits, notes, encoding=settings.encoding)
+    moments = read_text(str(kind), data, FileRef(path), settings.limits, notes, settings.encoding)
     if kind == "summary":
         read: dict[str, Any] = {"sentences": [{"line": m.line, "text": m.text} for m in moments]}
     else:
@@ -73,10 +73,10 @@ def _likely_kind(script: Script, data: bytes, path: str, settings: ReadingSettin
     ):
         return "script"
     try:
-        moments = read_text(
-            "transcript", data, path, settings.limits, Notes(), encoding=settings.encoding
-        )
+        moments = read_transcript(data, path, settings.limits, encoding=settings.encoding)
     except InputError:
+        moments = ()
+    if not moments:
         return "script"
     if 4 * sum(moment.speaker is not None for moment in moments) > len(moments):
         return "transcript"

@@ -14,6 +14,7 @@ _WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+(?:'[^\W_]+)*")
 _ASCII_SPACES = re.sub(r"[^a-z0-9']", " ", bytes(range(128)).decode())
 _QUOTE_MARK = re.compile(r"'(?:(?<![a-z0-9]')|(?![a-z0-9]))")
 _CLITIC = re.compile(r"'(?:s|d|m|ll|re|ve)$")
+_PERSONAL = re.compile(r"\b(?:i|i'?m|me|my|you|your|you'?re|our|us|let'?s)\b", re.IGNORECASE)
 _ACCENT = re.compile("[\u0300-\u036f]")
 
 STOP_WORDS = frozenset(
@@ -47,6 +48,11 @@ def _tokens(text: str) -> list[str]:
         return _QUOTE_MARK.sub(" ", text).translate(_ASCII_SPACES).split()
     bare = _ACCENT.sub("", unicodedata.normalize("NFKD", text))
     return _WORD.findall(unicodedata.normalize("NFC", bare))
+
+
+def is_personal(text: str) -> bool:
+    """Whether the text says "I" or "you", as speech does and description does not."""
+    return _PERSONAL.search(text) is not None
 
 
 def content_words(text: str) -> list[str]:

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from narrspark.formats.episodes.names import UNCLEAR_DATE, number_files, place_files
+from narrspark.formats.episodes.names import Unplaced, number_files, place_files
 from narrspark.formats.episodes.numbers import EpisodeNumber
 
 # A folder a paragraph, and a file a line, behind its episode. "-" has none.
@@ -256,7 +256,7 @@ def test_a_folders_names_are_judged_together(folder):
 
 @pytest.mark.parametrize("names", [["01.02.2019", "02.01.2019"], ["Dec 28", "Jan 4"]])
 def test_dates_that_could_run_either_way_are_refused(names):
-    assert set(place_files([f"{name}.srt" for name in names]).values()) == {UNCLEAR_DATE}
+    assert set(place_files([f"{name}.srt" for name in names]).values()) == {Unplaced.UNCLEAR_DATE}
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import pytest
 from narrspark.errors import InputError
 from narrspark.formats.limits import Limits
 from narrspark.sources.series import find_series, holds_series, list_series
-from narrspark.sources.series_episodes import EMPTY, episode_digest, load_episode
+from narrspark.sources.series_episodes import episode_digest, load_episode
 from tests.series_files import copy_sample, write_series
 
 LINE = "Mara: The river is rising."
@@ -78,7 +78,7 @@ def test_an_unreadable_episode_is_empty_and_says_why(tmp_path):
     (source,) = listed(tmp_path, "subtitles/S01E01.srt").episodes
     reason, empty = load_episode(source, Limits()).warnings
     assert reason.startswith("subtitles not used: not SRT")
-    assert empty == EMPTY
+    assert empty == "the episode is empty"
 
 
 def test_the_digest_follows_content_and_not_place(tmp_path):

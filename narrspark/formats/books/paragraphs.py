@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from narrspark.formats.books.headings import Level, heading_of
-from narrspark.formats.episodes.speakers import is_personal
 from narrspark.formats.left_out import Row
 from narrspark.formats.screenplay.conventions import in_capitals, voice_owner
 from narrspark.formats.screenplay.typed.lines import join_wrapped
 from narrspark.records import Element
+from narrspark.text.tokens import is_personal
 
 # A text is a play if this share of its paragraphs open with the names of regular speakers.
 MIN_SPEECH_SHARE = 0.25

@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from enum import StrEnum
 from itertools import pairwise
 from typing import Any
 
@@ -23,11 +24,15 @@ MAX_SEASON_LENGTH = 50
 # A reading that rests on a mark such as "Episode" counts this much more than a bare number.
 MARK_WEIGHT = 1.5
 
-NO_NUMBER = "its name holds no episode number, such as S01E02"
-UNCLEAR_DATE = "its date lacks a year, or could be day or month first; write it as 2019-01-04"
-
 _MARKED = (marks.SEASON_AND_EPISODE, marks.CROSSED, marks.WORDED)
 _FANSUB = re.compile(r"\[[^\]]*[^\W\d][^\]]*\]|.*\[[\dA-F]{8}\]")
+
+
+class Unplaced(StrEnum):
+    """Why a file has no episode."""
+
+    NO_NUMBER = "its name holds no episode number, such as S01E02"
+    UNCLEAR_DATE = "its date lacks a year, or could be day or month first; write it as 2019-01-04"
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +66,7 @@ def number_files(paths: Sequence[str]) -> dict[str, EpisodeNumber]:
 
 def place_files(
     paths: Sequence[str], title: str = "", *, guess: bool = True
-) -> dict[str, Placing | str]:
+) -> dict[str, Placing | Unplaced]:
     """For each relative path, its episode or why it has none. `title` names the series' folder."""
     folders: dict[str, list[_Name]] = defaultdict(list)
     seasons = marks.folder_seasons({part for path in paths for part in path.split("/")[:-1]})
@@ -71,10 +76,10 @@ def place_files(
         folders[folder].append(name)
     unmarked = [n.stem for names in folders.values() for n in names if not _is_marked(n.text)]
     dates = air_dates(unmarked)
-    placed: dict[str, Placing | str] = dict.fromkeys(paths, NO_NUMBER)
+    placed: dict[str, Placing | Unplaced] = dict.fromkeys(paths, Unplaced.NO_NUMBER)
     unclear = set(filter(has_date, unmarked) if dates is None else without_years(unmarked))
     for names in folders.values():
-        placed |= {name.path: UNCLEAR_DATE for name in names if name.stem in unclear}
+        placed |= {name.path: Unplaced.UNCLEAR_DATE for name in names if name.stem in unclear}
         clear = [name for name in names if name.stem not in unclear]
         placed |= _place_folder(clear, dates or {}, guess=guess)
     return placed
@@ -86,9 +91,9 @@ def are_numbered(paths: Sequence[str]) -> bool:
         return True
     tracks = re.compile(r"(?:^|/)\d+_english|(?:cd|dis[ck]) ?\d", re.IGNORECASE)
     placings = place_files(paths, guess=False).values()
-    numbers = [getattr(p, "number", id(p)) for p in placings if p != NO_NUMBER]
+    numbers = [getattr(p, "number", id(p)) for p in placings if p is not Unplaced.NO_NUMBER]
     in_season = all(marks.season_mark(path) for path in paths)
-    are_several = len(set(numbers)) > 1 or in_season or UNCLEAR_DATE in placings
+    are_several = len(set(numbers)) > 1 or in_season or Unplaced.UNCLEAR_DATE in placings
     return are_several and 2 * len(numbers) > len(paths) and not any(map(tracks.search, paths))
 
 
@@ -154,7 +159,7 @@ def _readings(names: Sequence[_Name], dates: dict[str, date]) -> Iterator[tuple[
     yield _by_two_numbers(names), True
     yield _read(names, marks.WORDED, 0), True
     yield _read(names, marks.WORDED, 0) | _read(names, marks.CROSSED, 0), True
-    bare = [_read(names, marks.BARE, index) for index in (0, 1, 2, -1)]
+    bare = [_read(names, marks.BARE, index) for index in (0, 1, -1)]
     dated = {
         n.path: Placing(EpisodeNumber.from_date(dates[n.stem])) for n in names if n.stem in dates
     }

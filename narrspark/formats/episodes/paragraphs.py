@@ -1,4 +1,4 @@
-"""Lines to paragraphs, undoing hard wrapping."""
+"""Lines to paragraphs, undoing hard wrapping, and the scenes that their marks show."""
 
 import re
 from bisect import bisect_right
@@ -6,15 +6,25 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from narrspark.formats.episodes.cleaning import is_divider, opens_scene
+from narrspark.formats.episodes.cleaning import (
+    is_divider,
+    is_numbered_scene,
+    is_scene_break,
+    is_slugline,
+    opens_scene,
+    place_of,
+)
 from narrspark.formats.episodes.notes import Notes
-from narrspark.formats.episodes.speakers import Cast, cue_of, is_personal
+from narrspark.formats.episodes.speakers import Cast, cue_of
 from narrspark.formats.left_out import SCENE_MARKS
+from narrspark.text.tokens import is_personal
 
 MAX_WRAP_WIDTH = 100
 WRAP_QUANTILE = 0.95
 # A line that fills this much of the width may have been broken by the wrapping alone.
 FULL_LINE = 0.8
+# A kind of mark is kept to if there is one for every so many paragraphs.
+MAX_MARKED_PARAGRAPHS = 100
 
 _FINISHED = re.compile(r"(?:[.?!…)\]]|--)[\"'”’*]*$")
 
@@ -88,3 +98,33 @@ def _continues(current: Paragraph, previous: str, line: str, cast: Cast, width: 
     if full and not _FINISHED.search(previous):
         return True
     return is_personal(line) or (full and not cast.is_subject_of(line))
+
+
+def marked_scenes(body: Sequence[Paragraph]) -> Iterator[tuple[int, str | None]]:
+    """Each paragraph's scene and heading, by the surest marks that the transcript keeps to.
+
+    Where scenes are numbered or headed throughout, a "Cut to" is a cut within one.
+    """
+    numbered = [any(map(is_numbered_scene, paragraph.marks)) for paragraph in body]
+    headed = [any(map(is_slugline, p.marks)) or place_of(p.text) is not None for p in body]
+    least = max(2, len(body) / MAX_MARKED_PARAGRAPHS)
+    broken = [any(map(is_scene_break, paragraph.marks)) for paragraph in body]
+    if sum(broken) >= max(1, sum(numbered) / 2, sum(headed) / 2):
+        starts = broken
+    elif sum(numbered) >= max(least, sum(headed) / 2):
+        starts = numbered
+    elif sum(headed) >= least:
+        starts = [own or bool(paragraph.marks) for own, paragraph in zip(headed, body, strict=True)]
+    else:
+        starts = [bool(paragraph.marks) or opens_scene(paragraph.text) for paragraph in body]
+    scene, heading = 0, None
+    for paragraph, start in zip(body, starts, strict=True):
+        if start:
+            scene, heading = scene + 1, _heading(paragraph)
+        yield scene, heading
+
+
+def _heading(paragraph: Paragraph) -> str | None:
+    marks = [mark.strip("#[]*_=~- ") for mark in reversed(paragraph.marks)]
+    slugline = next(filter(is_slugline, marks), None)
+    return slugline or place_of(paragraph.text) or next(filter(is_numbered_scene, marks), None)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from narrspark.formats.episodes.cleaning import is_divider, mentions_credit
 from narrspark.formats.screenplay.conventions import voice_owner
-from narrspark.text.tokens import STOP_WORDS
+from narrspark.text.tokens import STOP_WORDS, is_personal
 
 MIN_TURNS = 2
 # Names without a colon ("MARA Get down!") count only in a file that is written that way.
@@ -83,7 +83,6 @@ _SOUND = re.compile(
     re.IGNORECASE,
 )
 _ALSO_IN_NAMES = frozenset({"of", "and", "the", "will", "may", "do", "all", "both"})
-_PERSONAL = re.compile(r"\b(?:i|i'?m|me|my|you|your|you'?re|our|us|let'?s)\b", re.IGNORECASE)
 
 
 class Turn(NamedTuple):
@@ -93,11 +92,6 @@ class Turn(NamedTuple):
     start: int
     speech: int
     narrated: bool = False
-
-
-def is_personal(text: str) -> bool:
-    """Whether the text says "I" or "you", as speech does and description does not."""
-    return _PERSONAL.search(text) is not None
 
 
 def has_stop_word(name: str) -> bool:

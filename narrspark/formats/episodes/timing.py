@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from rapidfuzz.distance import LCSseq
 
-from narrspark.formats.episodes.speakers import is_personal
 from narrspark.records import Moment
 from narrspark.text.times import clock
+from narrspark.text.tokens import is_personal
 
 _WORD = re.compile(r"[^\W_]+")
 _ASCII_WORD = re.compile(r"[a-z0-9]+")  # the same in lower-case ASCII, and twice as fast
@@ -103,11 +103,9 @@ def lacking_warning(timed: Sequence[Moment]) -> str | None:
     if timed[-1].start_ms is None:
         end = clock(max(moment.end_ms or 0 for moment in timed))
         return f"the subtitles stop early, at {end}, so what follows {advice}"
-    return (
-        f"the subtitles start late, so what comes before {advice}"
-        if timed[0].start_ms is None
-        else None
-    )
+    if timed[0].start_ms is None:
+        return f"the subtitles start late, so what comes before {advice}"
+    return None
 
 
 def _shared_runs(words: Sequence[str], shown: Sequence[str]) -> list[_Run]:

@@ -25,9 +25,9 @@ from narrspark.formats.episodes.forms import (
 )
 from narrspark.formats.episodes.letters import readable_text
 from narrspark.formats.episodes.notes import Notes, check_length, within_limits
-from narrspark.formats.episodes.paragraphs import Paragraph, paragraphs
-from narrspark.formats.episodes.scenes import marked_scenes, scenes_of, with_scenes
-from narrspark.formats.episodes.speakers import Cast, display_name, is_personal, is_role, label_of
+from narrspark.formats.episodes.paragraphs import Paragraph, marked_scenes, paragraphs
+from narrspark.formats.episodes.scenes import scenes_of, with_scenes
+from narrspark.formats.episodes.speakers import Cast, display_name, is_role, label_of
 from narrspark.formats.language import language_warning
 from narrspark.formats.left_out import SCENE_MARKS
 from narrspark.formats.limits import Limits
@@ -37,7 +37,7 @@ from narrspark.formats.topics import BY_TOPIC, by_topic
 from narrspark.formats.web_pages import page_rows
 from narrspark.records import Dropped, Element, Moment, MomentKind, Script
 from narrspark.text.sentences import split_sentences
-from narrspark.text.tokens import content_words
+from narrspark.text.tokens import content_words, is_personal
 
 SCREENPLAY_SUFFIXES = frozenset({".fountain", ".fdx", ".pdf", ".xml", ".spmd"})
 PAGE_SUFFIXES = frozenset({".html", ".htm"})

@@ -7,8 +7,7 @@ from itertools import pairwise
 
 from narrspark.formats.episodes.captions.cues import Cue, Row
 from narrspark.formats.episodes.notes import Notes
-from narrspark.formats.episodes.speakers import is_personal
-from narrspark.text.tokens import STOP_WORDS
+from narrspark.text.tokens import STOP_WORDS, is_personal
 
 # Captions roll where this share of cues opens with the words that closed the cue before.
 MIN_ROLLING_SHARE = 0.3

@@ -13,10 +13,9 @@ _CARDINALS = """one two three four five six seven eight nine ten eleven twelve t
     fifteen sixteen seventeen eighteen nineteen twenty"""
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
 _ROMANS = "i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx"
-_CHINESE = "一二三四五六七八九十"
 _VALUES = {
     word: value
-    for words in (_CARDINALS, _ORDINALS, _ROMANS, " ".join(_CHINESE))
+    for words in (_CARDINALS, _ORDINALS, _ROMANS)
     for value, word in enumerate(words.split(), start=1)
 }
 _SPELLED = rf"(?:{'|'.join(_CARDINALS.split() + _ROMANS.split())})(?![^\W\d_]|['’])"
@@ -31,7 +30,7 @@ _SEASON = re.compile(
     rf"{_START}(?:{_SEASON_WORD}(?:[ ._#-]{{0,2}}(\d{{1,2}}|(?:19|20)\d\d)(?!\d)"
     rf"|[ ._-]({_SPELLED}))"
     rf"|(?<!\d)s[ .]?(\d{{1,2}})(?!\d)|({'|'.join(_ORDINALS.split())})[ ._-]{_SEASON_WORD})"
-    rf"(?![-–]s\d)|第(\d{{1,2}}|[{_CHINESE}])[季期]",
+    r"(?![-–]s\d)",
     re.IGNORECASE,
 )
 _SEASON_BEHIND = re.compile(
