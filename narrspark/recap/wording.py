@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -59,9 +60,10 @@ _FLAWS = (
 )
 
 
-def terms_in(key: str) -> list[str]:
+@lru_cache(maxsize=1 << 13)
+def terms_in(key: str) -> tuple[str, ...]:
     """The stems that could name a thread of the story, as often as a `line_key` has them."""
-    return list(filter(None, map(_term, key.split())))
+    return tuple(filter(None, map(_term, key.split())))
 
 
 @lru_cache(maxsize=1 << 16)
@@ -73,7 +75,7 @@ def _term(word: str) -> str | None:
 
 def terms(*texts: str) -> list[str]:
     """The distinct terms of more than one character, in order."""
-    found = terms_in(" ".join(map(line_key, texts)))
+    found = chain.from_iterable(map(terms_in, map(line_key, texts)))
     return [term for term in dict.fromkeys(found) if len(term) > 1]
 
 

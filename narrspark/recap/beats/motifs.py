@@ -29,7 +29,7 @@ _NO_MOTIF = "in on at to into from what who where why how".split()  # noqa: SIM9
 _THE = re.compile("".join(rf"(?<!\b{word} )" for word in _NO_MOTIF) + r"\bthe (?!fuck|hell\b)(\w+)")
 
 
-def definite_terms(key: str) -> list[str]:
+def definite_terms(key: str) -> Sequence[str]:
     """The terms that follow "the" in a `line_key`."""
     return terms_in(" ".join(_THE.findall(key)))
 

@@ -6,7 +6,7 @@ A bounded number of passages is kept, from any episode, so each episode costs ab
 import re
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -141,7 +141,7 @@ class History:
             )
         self._pool = pool.take(_best(self._promise(pool), KEPT))
 
-    def _count(self, *groups: list[list[str]]) -> list[sparse.csr_array]:
+    def _count(self, *groups: Sequence[Sequence[str]]) -> list[sparse.csr_array]:
         counted = self._tallies.count(*groups)
         for matrix in (self._pool.near, self._pool.wide) if self._pool else ():
             matrix.resize((matrix.shape[0], self._tallies.width))
