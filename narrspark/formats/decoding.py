@@ -33,6 +33,14 @@ _SWAPPED_APOSTROPHE = re.compile(
     r"([íÕ])(?:(?<=[aods]n.)t|(?<=\bI.)(?:m|ll|ve|d)|(?<=\b[Ii]t.|\b[Hh]e.)s|(?<=hat.|ere.)s"
     r"|(?<=[Yy]ou.)(?:re|ll|ve))\b"
 )
+# Joiners are kept between other scripts' letters, whose spelling needs them.
+INVISIBLE = re.compile(
+    "[\xad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]"
+    "|(?<![^\x00-\x7f])[\u200c\u200d]|[\u200c\u200d](?![^\x00-\x7f])"
+)
+_CODE_FENCE = re.compile(r"^```\w* *$", re.MULTILINE)
+# A word processor's break within a paragraph. Editors do not count it as a line's end.
+_SOFT_BREAKS = "\v\u2028\u2029"
 
 
 def codec_of(data: bytes, encoding: str | None = None) -> str | None:
@@ -78,6 +86,12 @@ def mended(text: str) -> str:
     return unicodedata.normalize("NFC", "\n".join(lines))
 
 
+def visible(text: str) -> str:
+    """Without direction marks, soft hyphens and their like, or a code fence around the text."""
+    text = _CODE_FENCE.sub("", text) if "```" in text else text
+    return text if text.isascii() else INVISIBLE.sub("", text)
+
+
 def _mended_line(line: str) -> str:
     import ftfy
 
@@ -87,3 +101,11 @@ def _mended_line(line: str) -> str:
 def split_lines(text: str) -> list[str]:
     """Split at LF, CRLF and CR only. `str.splitlines` would also count form feeds."""
     return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+
+
+def numbered_rows(text: str) -> list[tuple[int, str]]:
+    """Each row that decoded text shows, behind the number of its line."""
+    lines = enumerate(text.split("\n"), 1)
+    if not any(mark in text for mark in _SOFT_BREAKS):
+        return list(lines)
+    return [(number, row) for number, line in lines for row in re.split(f"[{_SOFT_BREAKS}]", line)]

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import accumulate, pairwise
 
 from narrspark.errors import InputError
-from narrspark.formats.decoding import mended, split_lines, unmended_text
+from narrspark.formats.decoding import mended, numbered_rows, unmended_text, visible
 from narrspark.formats.episodes.notes import Notes
 from narrspark.formats.limits import Limits
 from narrspark.formats.markdown import has_markdown, without_markdown
@@ -45,12 +45,12 @@ def read_summary(
     text = unmended_text(data, path, encoding=encoding)
     if len(text) > limits.max_summary_characters:
         raise limits.exceeded("max_summary_characters", path, "the summary is too long")
-    text = mended(text)
+    text = visible(mended(text))
     if has_markdown(text):
         text = without_markdown(text, notes)
     if has_wiki_markup(text):
         text = without_wiki_markup(text, path, notes)
-    rows = page_rows(text, notes.dropped) if has_markup(text) else enumerate(split_lines(text), 1)
+    rows = page_rows(text, notes.dropped) if has_markup(text) else numbered_rows(text)
     lines = list(plot_lines(rows, notes))
     if not lines:
         raise InputError(path, "the summary is empty")

@@ -1,5 +1,6 @@
 """What a transcript holds beside the story: markup, credits, act breaks and camera talk."""
 
+import html
 import re
 
 MIN_DESCRIPTION_WORDS = 3
@@ -10,6 +11,8 @@ _MARKUP = re.compile(
     r"|</?(?:[biup]|br|em|strong|font|span|div|pre)\b[^<>\n]{0,200}>",
     re.DOTALL | re.IGNORECASE,
 )
+# What is left of text that was escaped for a page.
+_REFERENCE = re.compile(r"&(?:amp|quot|apos|lt|gt|nbsp|#\d{2,6}|#x[\da-fA-F]{2,5});")
 _CREDIT_WORDS = re.compile(
     r"\b(?:written|directed|transcribed|teleplay|story|edited) by\b|\btranscri(?:pt|be|ption)"
     r"|\bdisclaimer|\bcopy(?:right|left)|©|\binfringe|\ball rights\b|\bexecutive producer"
@@ -86,7 +89,8 @@ _MAX_STAGECRAFT_WORDS = 6
 
 def strip_markup(text: str) -> str:
     """`text` without the debris of web pages and word processors. Line numbers are kept."""
-    return _MARKUP.sub(lambda match: re.sub(r"[^\r\n]", "", match[0]), text)
+    text = _MARKUP.sub(lambda match: "\n" * match[0].count("\n"), text)
+    return _REFERENCE.sub(lambda match: html.unescape(match[0]).replace("\n", " "), text)
 
 
 def mentions_credit(text: str) -> bool:

@@ -3,18 +3,13 @@
 import html
 import re
 
-from narrspark.formats.decoding import mended, unmended_text
+from narrspark.formats.decoding import INVISIBLE, mended, unmended_text, visible
 from narrspark.formats.limits import Limits
 
 # A scanned file shows at least this many confusions for each `I` that it has right.
 MIN_CONFUSED_SHARE = 0.03
 
 _REFERENCE = re.compile(r"&#?\w{3,20};")
-# Joiners are kept between other scripts' letters, whose spelling needs them.
-_INVISIBLE = re.compile(
-    "[\xad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]"
-    "|(?<![^\x00-\x7f])[\u200c\u200d]|[\u200c\u200d](?![^\x00-\x7f])"
-)
 _SURELY_I = re.compile(
     r"l(?<!\wl)(?<!\w['’]l)(?=['’](?:m|ll|ve|d)\b|t['’]s\b|sn['’]t\b|[tfn] [a-z]|f,|s (?:it|th))"
 )
@@ -36,8 +31,8 @@ def readable_text(data: bytes, path: str, limits: Limits, encoding: str | None) 
     """The file's text without direction marks and their like."""
     text = unmended_text(data, path, encoding=encoding)
     limits.check_length(len(text), text.count("\n"), path)
-    text = _REFERENCE.sub(lambda x: "" if _INVISIBLE.match(html.unescape(x[0])) else x[0], text)
-    return text if text.isascii() else _INVISIBLE.sub("", mended(text))
+    text = _REFERENCE.sub(lambda x: "" if INVISIBLE.match(html.unescape(x[0])) else x[0], text)
+    return visible(mended(text))
 
 
 def with_scan_mended(text: str) -> str:

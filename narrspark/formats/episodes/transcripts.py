@@ -8,7 +8,7 @@ from operator import itemgetter
 from pathlib import PurePosixPath
 
 from narrspark.errors import InputError
-from narrspark.formats.decoding import split_lines
+from narrspark.formats.decoding import numbered_rows
 from narrspark.formats.episodes.captions.unspoken import is_song_label
 from narrspark.formats.episodes.cleaning import (
     clean_description,
@@ -105,7 +105,7 @@ def _read(
     if suffix in PAGE_SUFFIXES or _PAGE.match(text):
         rows = page_rows(with_bold_as_markdown(with_tables_flattened(text)), site)
     else:
-        rows = list(enumerate(split_lines(strip_markup(with_bold_as_markdown(text))), start=1))
+        rows = numbered_rows(strip_markup(with_bold_as_markdown(text)))
     lines = [line for _, line in rows]
     check_length(map(str.strip, lines), path, limits)
     if _is_screenplay(lines):

@@ -8,7 +8,7 @@ from itertools import islice
 from narrspark.errors import InputError
 from narrspark.formats.books.licence import without_licence
 from narrspark.formats.books.reader import read_book
-from narrspark.formats.decoding import mended, split_lines, unmended_text
+from narrspark.formats.decoding import mended, numbered_rows, unmended_text, visible
 from narrspark.formats.language import language_warning
 from narrspark.formats.limits import Limits
 from narrspark.formats.screenplay.conventions import is_transition
@@ -66,17 +66,17 @@ def _read(
     data: bytes, path: str, limits: Limits, encoding: str | None, dropped: list[Dropped]
 ) -> _Story:
     if _PDF.search(data, 0, _HEAD):
-        return _from_rows(list(enumerate(split_lines(pdf_text(data, path, limits)), 1)), dropped)
+        return _from_rows(numbered_rows(pdf_text(data, path, limits)), dropped)
     text = unmended_text(data, path, encoding=encoding)
     match _xml_root(text):
         case "FinalDraft":
-            return _without_front_matter(read_fdx(mended(text), path, limits), dropped)
+            return _without_front_matter(read_fdx(visible(mended(text)), path, limits), dropped)
         case str() if _SCENE_TAG.search(text):
             return read_corpus_xml(mended(text), path, limits)
         case str(root):
             raise InputError(path, f"XML of an unknown or malformed kind, with the root <{root}>")
     limits.check_length(len(text), text.count("\n"), path)
-    story = _from_text(mended(text), path, limits, dropped)
+    story = _from_text(visible(mended(text)), path, limits, dropped)
     # A failed download leaves an error page under the name that was asked for.
     claims_format = path.lower().endswith(_NOT_TEXT_SUFFIXES)
     if claims_format and isinstance(story, list) and {x.kind for x in story} == {"action"}:
@@ -90,7 +90,7 @@ def _from_text(text: str, path: str, limits: Limits, dropped: list[Dropped]) -> 
         if has_markup(text):
             limits.check_length(len(text), text.count("<"), path)
             return _from_rows(page_rows(text, dropped), dropped)
-        rows = list(enumerate(text.split("\n"), 1))
+        rows = numbered_rows(text)
         if not looks_like_fountain(text):
             return _from_rows(rows, dropped)
         if not _is_screenplay(rows) and (book := _as_book(rows)):

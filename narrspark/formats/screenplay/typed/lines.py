@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from narrspark.formats.decoding import visible
+
 INDENT_STEP = 3
 """Margins closer than this many columns count as the same."""
 
-_INVISIBLE = re.compile("[\u200b-\u200d\u2060\ufeff\xad]")
 _ODD_SPACE = re.compile("[\xa0\u2000-\u200a\u202f\u3000\v\u2028\u2029]")
 _LOUD = re.compile(r"(?:Ma?c|D[eiu]|L[ae]|Mrs?\. |Dr\. |\d+[a-z]{1,2} )?(?:[^a-z]{3}|[^a-z]{1,2}$)")
 _BROKEN_WORD = re.compile(r"(?<=[^\W\d]-)\n(?=[a-z])")
@@ -43,7 +44,7 @@ def typed_lines(rows: Iterable[tuple[int, str]]) -> list[Line]:
         if "\f" in row:
             row, opens_page = row.replace("\f", ""), True
         if not row.isascii():
-            row = _ODD_SPACE.sub(" ", _INVISIBLE.sub("", row))
+            row = _ODD_SPACE.sub(" ", visible(row))
         row = (row.expandtabs() if "\t" in row else row).rstrip()
         if row[-1:] == "*":
             row = _without_stars(row)
