@@ -13,7 +13,7 @@ _DIRECTION = re.compile(r"\([^()]*\)|\[[^][]*\]")
 _LEAST_RUN = 3  # shorter runs of shared words match by chance
 
 
-class Mark(NamedTuple):
+class Highlight(NamedTuple):
     start: int
     end: int
     sentence_index: int
@@ -32,7 +32,7 @@ def marked_lines(lines: Sequence[Row], links: Sequence[Row]) -> Iterator[tuple[R
     written = [f"{x['speaker']}: {x['text']}" if x["speaker"] else x["text"] for x in lines]
     text = "\n".join(written)
     marks = [
-        Mark(*found, link["sentence_index"])
+        Highlight(*found, link["sentence_index"])
         for link in links
         if (found := locate(link["evidence"] or "", text))
     ]
@@ -60,7 +60,7 @@ def locate(quote: str, text: str) -> tuple[int, int] | None:
 
 
 def _pieces(
-    text: str, start: int, end: int, marks: list[Mark], directions: list[tuple[int, int]]
+    text: str, start: int, end: int, marks: list[Highlight], directions: list[tuple[int, int]]
 ) -> list[Piece]:
     if not marks and not directions:
         return [Piece(text[start:end], [])]
