@@ -160,11 +160,11 @@ class Job:
     def _write_packs(self, packs: Sequence[Pack]) -> list[PackedFile]:
         """Workers write the final files, unless these are so few and small that a stage of its
         own would take longer."""
-        sources = sum(len(pack.sources) for pack in packs)
-        size = sum(pack.expected_size for pack in packs)
-        if sources <= _FILES_READ_ON_THE_DRIVER and size <= _BYTES_PACKED_ON_THE_DRIVER:
+        packs = sorted(packs, key=lambda pack: -pack.expected_size)  # no large one starts last
+        sources, sizes = sum(len(p.sources) for p in packs), [p.expected_size for p in packs]
+        if sources <= _FILES_READ_ON_THE_DRIVER and sum(sizes) <= _BYTES_PACKED_ON_THE_DRIVER:
             return write_packs(packs)
-        return [file for part in self.map(_pack, packs, "commit") for file in part]
+        return [file for part in self.map(_pack, packs, "commit", sizes) for file in part]
 
     def _run_row(self, finished_at: datetime | None) -> Outcome:
         versions = {"python": platform.python_version(), **self._engine.versions()}

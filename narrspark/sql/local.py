@@ -11,6 +11,7 @@ from narrspark.errors import NarrsparkError
 from narrspark.sql.database import answered
 from narrspark.sql.refusal import NeedsSpark
 from narrspark.warehouse.reader import Snapshot, open_warehouse
+from narrspark.warehouse.rows import Row
 from narrspark.warehouse.tables import TABLES
 from narrspark.warehouse.views import VIEWS, spark_type, unknown_view
 
@@ -39,24 +40,17 @@ def read_table(warehouse: str | PathLike[str], name: str) -> pa.Table:
     try:
         if name.lower() in TABLES:
             return snapshot.dataset(name.lower()).to_table()
-        return query_table(snapshot, f"SELECT * FROM {name}")
+        return statement_table(snapshot, f"SELECT * FROM {name}")
     except (OSError, pa.ArrowInvalid, NeedsSpark) as error:
         raise NarrsparkError(f"cannot read {name} in {snapshot.location}: {error}") from error
 
 
-def query_table(snapshot: Snapshot, query: str) -> pa.Table:
-    """Spark's answer to a query, as Arrow. Raises NeedsSpark if it might not be."""
-    with answered(snapshot, query) as (names, connection):
-        return connection.sql("FROM result").to_arrow_table().rename_columns(names)
-
-
 def statement_table(snapshot: Snapshot, statement: str) -> pa.Table:
-    """As `query_table`, and also for the statements that list and describe the views."""
-    words = " ".join(_bare(statement).split())
-    if words != "show tables" and not _DESCRIBE.fullmatch(words):
-        return query_table(snapshot, statement)
-    names, rows = run_query(snapshot, statement, limit=None)
-    return pa.Table.from_pylist([dict(zip(names, row, strict=True)) for row in rows])
+    """Spark's answer to a statement, as Arrow. Raises NeedsSpark if it might not be."""
+    if (listing := _listing(snapshot, statement)) is not None:
+        return pa.Table.from_pylist(listing)
+    with answered(snapshot, statement) as (names, connection):
+        return connection.sql("FROM result").to_arrow_table().rename_columns(names)
 
 
 def check_statement(statement: str) -> None:
@@ -71,20 +65,25 @@ def check_statement(statement: str) -> None:
 
 def run_query(snapshot: Snapshot, statement: str, *, limit: int | None) -> Answer:
     """Spark's answer to a statement. Raises NeedsSpark, before any row, if it might not be."""
-    words = " ".join(_bare(statement).split())
-    if words == "show tables":
-        return ["namespace", "tableName", "isTemporary"], (("", v, True) for v in sorted(VIEWS))
-    if described := _DESCRIBE.fullmatch(words):
-        view = described[2]
-        schema = TABLES[view].schema if view in TABLES else _view_schema(snapshot, view)
-        rows = [(column.name, spark_type(column.type), None) for column in schema]
-        return ["col_name", "data_type", "comment"], iter(rows)
+    if (listing := _listing(snapshot, statement)) is not None:
+        return list(listing[0]), (list(row.values()) for row in listing)
     result = _names_and_rows(snapshot, statement, limit)
     return list(next(result)), result
 
 
-def _view_schema(snapshot: Snapshot, view: str) -> pa.Schema:
-    return query_table(snapshot, f"SELECT * FROM {view} LIMIT 0").schema
+def _listing(snapshot: Snapshot, statement: str) -> list[Row] | None:
+    """The rows of a statement that lists the views or describes one. None for any other."""
+    words = " ".join(_bare(statement).split())
+    if words == "show tables":
+        return [{"namespace": "", "tableName": v, "isTemporary": True} for v in sorted(VIEWS)]
+    if not (described := _DESCRIBE.fullmatch(words)):
+        return None
+    view = described[2]
+    empty = TABLES.get(view) or statement_table(snapshot, f"SELECT * FROM {view} LIMIT 0")
+    return [
+        {"col_name": column.name, "data_type": spark_type(column.type), "comment": None}
+        for column in empty.schema
+    ]
 
 
 def _names_and_rows(snapshot: Snapshot, query: str, limit: int | None) -> Iterator[Sequence[Any]]:

@@ -312,6 +312,11 @@ def owner_of(row: Mapping[str, Any]) -> str:
     return episode_owner(row["series_id"], row["episode_id"])
 
 
+def name_in(owner: str) -> str:
+    """What people call an owner: its id, without its kind."""
+    return owner.partition(":")[2]
+
+
 def film_owner(movie_id: str) -> str:
     """The `owner` of a film's rows in the tables that films and series share."""
     return f"film:{movie_id}"

@@ -19,6 +19,7 @@ SMALL_DRIVER = {
 # Compiling and planning for size cost far more than a few rows do.
 FEW_ROWS = {
     "spark.sql.codegen.wholeStage": "false",
+    "spark.sql.codegen.factoryMode": "NO_CODEGEN",
     "spark.sql.adaptive.enabled": "false",
     "spark.sql.shuffle.partitions": "1",
 }
@@ -65,9 +66,9 @@ def connect_server(folder, environment):
     port = free_port()
     conf = {
         **SMALL_DRIVER,
+        **FEW_ROWS,
         "spark.connect.grpc.binding.address": "127.0.0.1",
         "spark.connect.grpc.binding.port": port,
-        "spark.sql.shuffle.partitions": 2,
     }
     command = ["spark-submit", "--master", "local[2]", *conf_flags(conf), "--class"]
     command += ["org.apache.spark.sql.connect.service.SparkConnectServer", "spark-internal"]

@@ -20,7 +20,7 @@ from narrspark.pipeline.outcome import Outcome
 from narrspark.warehouse.reader import Snapshot
 from narrspark.warehouse.rows import Row
 from narrspark.warehouse.stories import StoredStory, stored_episodes, stored_films
-from narrspark.warehouse.tables import CORRECTIONS, EPISODE, FILM, owner_of
+from narrspark.warehouse.tables import CORRECTIONS, EPISODE, FILM, name_in, owner_of
 
 _QUOTED_CHARACTERS = 60
 
@@ -47,7 +47,7 @@ def report_waiting(job: Job, rows: Iterable[Row]) -> None:
             sentence, scene = row["sentence"], row["scene"].partition("\n")[0]
             outcome.warn(
                 "unplaced_correction",
-                _name(row["owner"]),
+                name_in(row["owner"]),
                 f"the correction for {sentence[:_QUOTED_CHARACTERS]!r} and "
                 f"{scene[:_QUOTED_CHARACTERS]!r} no longer fits; "
                 "it waits in the table `corrections`",
@@ -98,7 +98,7 @@ def _hand_over(job: Job, verdicts: ByOwner, heirs: Iterable[StoredStory]) -> Non
         if len(rows) > len(verdicts[owner_of(heir.head)]):
             updated.append(replace(stored_story(job, heir), corrections=rows))
             for donor, some in gifts.items():
-                text = f"verdicts that followed their texts from {_name(donor)}: {len(some)}"
+                text = f"verdicts that followed their texts from {name_in(donor)}: {len(some)}"
                 outcome.note("verdicts_followed", heir.story_id, text)
         given[heir.story_id] = gifts
     counts, notices = job.counts.copy(), len(job.notices)
@@ -149,7 +149,3 @@ def _inherit(
 def _decision(row: Row) -> tuple[str, ...]:
     """What stays the same as a verdict moves."""
     return row["scene"], row["sentence"], row["verdict"], row["run_id"]
-
-
-def _name(owner: str) -> str:
-    return owner.partition(":")[2]

@@ -7,14 +7,14 @@ from narrspark.pipeline.asking import ANSWERED
 from narrspark.pipeline.outcome import Outcome
 from narrspark.warehouse.rows import Row
 from narrspark.warehouse.stories import warnings_of
-from narrspark.warehouse.tables import FILM, owner_of, tables_of
+from narrspark.warehouse.tables import FILM, name_in, owner_of, tables_of
 
 UNUSED = "unused: the text or the settings changed after the language model answered"
 
 
 def note_head(head: Row, outcome: Outcome) -> None:
     """The aligner's warnings say that the links are in doubt; the reader's are only notes."""
-    name = _name(owner_of(head))
+    name = name_in(owner_of(head))
     # Nearly every file has something to drop, such as page numbers, so a run does not list that.
     warnings = [warning for warning in warnings_of(head) if warning.code != "left_out"]
     if tables_of(head) is FILM:  # an episode's were given when it was read
@@ -41,7 +41,7 @@ def unused_answers(stored: Row | None, outcome: Outcome, *, careful: bool) -> st
     if stored["llm_status"] == ANSWERED:
         outcome.warn(
             "unused_answers",
-            _name(owner_of(stored)),
+            name_in(owner_of(stored)),
             "it no longer uses its language model's answers. They stay stored, for "
             "--set careful=true; a text that changed must be asked about again",
         )
@@ -52,7 +52,3 @@ def note_unchanged(heads: Collection[Row], outcome: Outcome) -> None:
     outcome.counts["unchanged"] += len(heads)
     for head in heads:
         note_head(head, outcome)
-
-
-def _name(owner: str) -> str:
-    return owner.partition(":")[2]
