@@ -296,3 +296,13 @@ def test_a_new_episode_reads_only_its_block_and_gets_the_same_recap(
     out = recap(write_series(folder, {"transcripts/1x13.txt": episode(13)}))[1]
     assert ("1 recapped, 12 unchanged" in out, loaded) == (True, {9, 10, 11, 12})
     assert in_order(table(warehouse, "recaps")) == plain_rows(folder)
+
+
+def test_beats_outlive_a_new_budget_but_not_a_method_without_them(recap, warehouse):
+    recap(SAMPLE_SERIES)
+    beats = table(warehouse, "beats")
+    recap(SAMPLE_SERIES, "--clips", "2")
+    assert table(warehouse, "beats") == beats != []
+    assert in_order(table(warehouse, "recaps")) == plain_rows(SAMPLE_SERIES, clips=2)
+    recap(SAMPLE_SERIES, "--set", "method=ending")
+    assert table(warehouse, "beats") == []
