@@ -35,8 +35,8 @@ _SWAPPED_APOSTROPHE = re.compile(
 )
 # Joiners are kept between other scripts' letters, whose spelling needs them.
 INVISIBLE = re.compile(
-    "[\xad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]"
-    "|(?<![^\x00-\x7f])[\u200c\u200d]|[\u200c\u200d](?![^\x00-\x7f])"
+    r"[\xad\u061c\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]"
+    r"(?!(?<=[^\x00-\x7f][\u200c\u200d])[^\x00-\x7f])"
 )
 _CODE_FENCE = re.compile(r"^```\w* *$", re.MULTILINE)
 # A word processor's break within a paragraph. Editors do not count it as a line's end.

@@ -94,7 +94,7 @@ def load_episode(
         moments = with_scenes(moments)
     if source.files and not moments:
         warnings.append("the episode is empty")
-    not_used = [unused_warning(kind, reason) for kind, reason in unused.items()]
+    not_used = [f"{kind} not used: {reason}" for kind, reason in unused.items()]
     return Episode(
         source.episode_id,
         source.position,
@@ -106,10 +106,6 @@ def load_episode(
         unused,
         tuple(dropped),
     )
-
-
-def unused_warning(kind: str, reason: str) -> str:
-    return f"{kind} not used: {reason}"
 
 
 def read_text(

@@ -6,10 +6,10 @@ serves only for the rarer formats.
 
 import html
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from unicodedata import normalize
 
 from narrspark.errors import InputError
 from narrspark.formats.episodes.notes import Notes
@@ -25,7 +25,6 @@ _TIMING = re.compile(
     r"(?:\s+[\w-]+:\S+)*\s*(?P<text>.*)"
 )
 _BROKEN_TIMING = re.compile(r"\S{0,3}\d\S{0,9}:\S{1,12}\s*-->.{0,40}|-->\s*\d\S{0,9}:\S+")
-_FULL_WIDTH = re.compile(r"(?<=\d)[：，．](?=\d)")
 _CLOCK = re.compile(_TIME)
 _ASIDE_BLOCK = re.compile(r"(?:NOTE|WEBVTT)(?:\s|$)|(?:STYLE|REGION)$")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s+([^<>]*)>|</v>")
@@ -77,7 +76,7 @@ class Cue:
 
 def read_cues(lines: Sequence[str], path: str, notes: Notes, fps: float | None = None) -> list[Cue]:
     """The cues in order of time, without markup. `fps` is for a format that counts frames."""
-    lines = [_narrowed(line).strip() if "-->" in line else line.strip() for line in lines]
+    lines = [(normalize("NFKC", line) if "-->" in line else line).strip() for line in lines]
     timings = {
         index: timing
         for index, line in enumerate(lines)
@@ -94,10 +93,6 @@ def read_cues(lines: Sequence[str], path: str, notes: Notes, fps: float | None =
     else:
         cues = list(_other_format(lines, path, fps))
     return sorted((cue for cue in cues if cue.rows), key=lambda cue: cue.start_ms)
-
-
-def _narrowed(times: str) -> str:
-    return _FULL_WIDTH.sub(lambda mark: unicodedata.normalize("NFKC", mark[0]), times)
 
 
 def _milliseconds(groups: Sequence[str | None]) -> int:
