@@ -18,6 +18,7 @@ from narrspark.pipeline.keys import READ_EPISODE, reader_key, work_key
 from narrspark.pipeline.outcome import GONE, Outcome
 from narrspark.pipeline.removal import Named, deletions
 from narrspark.records import Episode, Rejection
+from narrspark.sources.files import Digest
 from narrspark.sources.series import EpisodeSource, SeriesSource
 from narrspark.sources.series_episodes import episode_digest
 from narrspark.stages.read import read_episode
@@ -33,10 +34,14 @@ _SPOKEN = {"transcript", "subtitles"}
 
 @dataclass(frozen=True)
 class Listed:
-    """An episode after the check. It has no `parse_key` if one of its files cannot be fetched."""
+    """An episode after the check. It has no `parse_key` if one of its files cannot be fetched.
+
+    `size` is the bytes of its files.
+    """
 
     source: EpisodeSource
     parse_key: str | None
+    size: int
     stored_text: Row | None
     stored_row: Row | None
 
@@ -157,11 +162,13 @@ class SeriesPlan:
             else:
                 found.append(series.including(_gone(series, stored, texts[series.series_id])))
         sources = [e for s in found for e in s.to_recap(lookahead=not self._with_unaired)]
-        task, label = partial(_parse_keys, self._reading), f"check {label_of(titles, 'series')}"
-        keys, listed = chain.from_iterable(self._job.map(task, sources, label)), defaultdict(list)
-        for source, key in zip(sources, keys, strict=True):
+        task, label = partial(_digests, self._reading), f"check {label_of(titles, 'series')}"
+        digests = chain.from_iterable(self._job.map(task, sources, label))
+        reader, listed = reader_key(READ_EPISODE, self._reading), defaultdict(list)
+        for source, digest in zip(sources, digests, strict=True):
+            key, size = (work_key(reader, digest.sha256), digest.size) if digest else (None, 0)
             before = (table[source.series_id].get(source.episode_id) for table in (texts, rows))
-            listed[source.series_id].append(Listed(source, key, *before))
+            listed[source.series_id].append(Listed(source, key, size, *before))
         for series in found:
             renumbered = self._renumbered(listed[series.series_id], rows[series.series_id])
             obsolete += (("episode", name) for name in renumbered)
@@ -183,8 +190,8 @@ class SeriesPlan:
             if not (episode.stored_text and episode.parse_key)
             or episode.stored_text["parse_key"] != episode.parse_key
         ]
-        task = partial(_parse, job.writer.staging, self._reading)
-        parts = job.map(task, changed, f"read {label_of(titles, 'series')}")
+        task, sizes = partial(_parse, job.writer.staging, self._reading), [e.size for e in changed]
+        parts = job.map(task, changed, f"read {label_of(titles, 'series')}", sizes)
         job.commit(Outcome().absorb(stored for stored, _ in parts))
         parsed = {name: found for _, part in parts for name, found in part.items()}
         texts = defaultdict(list)
@@ -290,17 +297,16 @@ def _faults(episode: Listed, now: Outline, *, kept: bool) -> Iterator[Rejection]
         yield from (Rejection(source.series_id, path, GONE) for path in episode.lost_paths())
 
 
-def _parse_keys(
+def _digests(
     settings: ReadingSettings, sources: Sequence[EpisodeSource], _: Device
-) -> list[str | None]:
-    def key_of(source: EpisodeSource) -> str | None:
+) -> list[Digest | None]:
+    def digest_of(source: EpisodeSource) -> Digest | None:
         try:
-            return work_key(reader, episode_digest(source, settings.limits))
+            return episode_digest(source, settings.limits)
         except InputError:
             return None
 
-    reader = reader_key(READ_EPISODE, settings)
-    return list(map(key_of, sources))
+    return list(map(digest_of, sources))
 
 
 def _parse(

@@ -56,6 +56,14 @@ class FileRef:
         return self.cell is not None or self.content is not None
 
 
+@dataclass(frozen=True)
+class Digest:
+    """Of a film's or an episode's files, whose `size` is in bytes."""
+
+    sha256: str
+    size: int
+
+
 def read_bytes(ref: FileRef, limits: Limits) -> bytes:
     """Raises InputError if the text is missing, unreadable or too large.
 

@@ -3,7 +3,7 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from pyarrow import fs
 
@@ -18,7 +18,7 @@ from narrspark.formats.summaries import read_summary
 from narrspark.locations import absolute
 from narrspark.records import Film, Rejection, Script, Sentence
 from narrspark.sources.archives import has_member
-from narrspark.sources.files import FileRef, read_bytes
+from narrspark.sources.files import Digest, FileRef, read_bytes
 from narrspark.sources.film_subtitles import without_disc
 from narrspark.sources.layouts import ALPHA, J, archive_title, films_at, lone_film
 from narrspark.sources.listing import (
@@ -102,14 +102,6 @@ def _clashes(rivals: list[FilmSource]) -> Iterator[Rejection]:
     if len(set(paths)) < len(paths):
         paths = [str(rival.summary or rival.subtitles) for rival in rivals]
     return clashes(rivals[0].movie_id, rivals[0].movie_id, paths)
-
-
-@dataclass(frozen=True)
-class Digest:
-    """Of a film's files, whose `size` is in bytes."""
-
-    sha256: str
-    size: int
 
 
 def film_digest(source: FilmSource, limits: Limits) -> Digest:

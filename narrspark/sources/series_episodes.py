@@ -20,7 +20,7 @@ from narrspark.formats.limits import MIB, Limits
 from narrspark.formats.screenplay.scripts import read_script
 from narrspark.formats.summaries import read_summary
 from narrspark.records import Episode, Moment, Sentence
-from narrspark.sources.files import FileRef, read_bytes
+from narrspark.sources.files import Digest, FileRef, read_bytes
 from narrspark.sources.listing import base_name
 from narrspark.sources.series import EpisodeSource
 from narrspark.sources.streams import opened
@@ -30,18 +30,20 @@ from narrspark.sources.videos import counted_rate, is_video
 MIN_TRANSCRIPT_SHARE = 0.05
 
 
-def episode_digest(source: EpisodeSource, limits: Limits) -> str:
+def episode_digest(source: EpisodeSource, limits: Limits) -> Digest:
     """A hash of the episode's id and files. Neither moving them nor other episodes change it.
 
     Raises InputError if a file cannot be fetched. One that is too large counts by its size.
     """
     digest = hashlib.sha256(repr((source.episode_id, source.warnings)).encode())
+    total = 0
     for kind, ref in source.refs():
         if ref.form in ("script", "scenes"):
             digest.update(ref.form.encode())
         if ref.is_in_row or is_video(ref.path):
             digest.update(kind.encode())
-            digest.update(hashlib.sha256(read_bytes(ref, limits)).digest())
+            digest.update(hashlib.sha256(content := read_bytes(ref, limits)).digest())
+            total += len(content)
             continue
         with opened(ref.path) as stream:
             size = stream.seek(0, io.SEEK_END)
@@ -50,7 +52,8 @@ def episode_digest(source: EpisodeSource, limits: Limits) -> str:
         digest.update(f"{kind}{PurePosixPath(ref.path).suffix}{size}".encode())
         digest.update(hashlib.sha256(content).digest())
         digest.update(str(counted_rate(content, ref.path, ref.video) or "").encode())
-    return digest.hexdigest()
+        total += len(content)
+    return Digest(digest.hexdigest(), total)
 
 
 def load_episode(

@@ -16,7 +16,8 @@ from narrspark.pipeline.job import Job, Title, label_of
 from narrspark.pipeline.keys import ALIGN, READ_FILM, method_key, reader_key, work_key
 from narrspark.pipeline.outcome import GONE, Outcome, attempt
 from narrspark.records import Film, Rejection
-from narrspark.sources.films import Digest, film_digest, film_paths
+from narrspark.sources.files import Digest
+from narrspark.sources.films import film_digest, film_paths
 from narrspark.sources.listing import FilmSource
 from narrspark.stages.read import read_film
 from narrspark.text.sketches import are_drafts
