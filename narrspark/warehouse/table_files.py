@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
 
@@ -75,7 +75,6 @@ class TableFiles:
     folder: str
     sizes: dict[str, int]
     bounds: dict[str, Bounds]
-    _opened: dict[str, DataFile] = field(default_factory=dict)
 
     @classmethod
     def of(cls, snapshot: Snapshot, name: str) -> "TableFiles":
@@ -98,19 +97,15 @@ class TableFiles:
         """The other rows of a file that loses some are packed with the `staged` ones. So are
         those of small files, and of the files named in `rewritten`."""
         replaced = set(replaced)
-        candidates = self._open(self.stored.holding(replaced).names)
-        removed = {n for n, file in candidates.items() if not replaced.isdisjoint(file.rows_by_key)}
+        opened = self._open(self.stored.holding(replaced).names)
+        removed = {n for n, file in opened.items() if not replaced.isdisjoint(file.rows_by_key)}
         removed.update(rewritten)
         if staged or removed:
             removed.update(
                 small_files_to_merge({n: self.sizes[n] for n in self.sizes.keys() - removed})
             )
-        kept = (
-            replace(
-                file, rows_by_key={k: n for k, n in file.rows_by_key.items() if k not in replaced}
-            )
-            for file in self._open(sorted(removed)).values()
-        )
+        opened |= self._open(removed - opened.keys())
+        kept = (_without(opened[name], replaced) for name in sorted(removed))
         return Change(plan_packs(self.folder, [*kept, *staged]), sorted(removed))
 
     def after(self, added: Sequence[PackedFile], removed: Collection[str]) -> "TableFiles":
@@ -121,15 +116,12 @@ class TableFiles:
             {name: self.sizes[name] for name in staying} | {f.name: f.size for f in added},
             {name: self.bounds[name] for name in staying if name in self.bounds}
             | {f.name: f.bounds for f in added},
-            {name: self._opened[name] for name in staying if name in self._opened},
         )
 
     def _open(self, names: Collection[str]) -> dict[str, DataFile]:
-        """These files with their keys. Each is read only once."""
-        if new := [name for name in names if name not in self._opened]:
-            with ThreadPoolExecutor(FILES_READ_AT_ONCE) as readers:
-                self._opened.update(zip(new, readers.map(self._read_keys, new), strict=True))
-        return {name: self._opened[name] for name in names}
+        """These files with their keys."""
+        with ThreadPoolExecutor(FILES_READ_AT_ONCE) as readers:
+            return dict(zip(names, readers.map(self._read_keys, names), strict=True))
 
     def _read_keys(self, name: str) -> DataFile:
         stored = StoredRows(self.table.name, self.folder, (name,))
@@ -137,3 +129,7 @@ class TableFiles:
         for batch in stored.batches(self.table.key_columns):
             counts.update(count_keys(self.table, batch))
         return DataFile(stored, self.sizes[name], counts.total(), counts)
+
+
+def _without(file: DataFile, keys: set[str]) -> DataFile:
+    return replace(file, rows_by_key={k: n for k, n in file.rows_by_key.items() if k not in keys})
