@@ -19,8 +19,6 @@ from narrspark.encoders.sentences import Vectors
 
 # Cosines are multiplied by this before the softmax, as sentence-transformers does.
 _SCALE = 20.0
-# How much it counts to stay near the anchors. They keep what search needs: a sense of all topics.
-_ANCHOR_WEIGHT = 8.0
 _WARM_UP_SHARE = 0.05
 _TOKEN_BUDGET = 512
 
@@ -62,11 +60,13 @@ def teach(
     *,
     rate: float,
     device: Device,
+    anchor_weight: float = 8.0,
 ) -> None:
     """Take the lessons in order, and save the model in `out` as sentence-transformers does.
 
-    `anchors` has, for each lesson, the vectors that its texts should stay near. `rate` is the peak
-    learning rate. The words' own embeddings stay as they are.
+    `anchors` has, for each lesson, the vectors that its texts should stay near. They keep what
+    search needs: a sense of all topics. `rate` is the peak learning rate. The words' own embeddings
+    stay as they are.
     """
     import torch
 
@@ -86,7 +86,7 @@ def teach(
     for lesson, anchor in zip(shown, anchors, strict=True):
         vectors = _embed(model, list(map(prompts.put_before, lesson.texts, lesson.queries)))
         drift = 1 - (vectors * torch.tensor(anchor, device=model.device)).sum(dim=1).mean()
-        (_surprise(lesson, vectors) + _ANCHOR_WEIGHT * drift).backward()
+        (_surprise(lesson, vectors) + anchor_weight * drift).backward()
         torch.nn.utils.clip_grad_norm_(weights, 1.0)
         optimiser.step()
         schedule.step()
