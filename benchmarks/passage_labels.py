@@ -1,7 +1,7 @@
 """Model-labelled passages, which teach the encoder and the word vectors.
 
-A strong language model read the 82 corpus films that no figure is measured on. It named the passages
-that show each sentence of their summaries, and wrote further sentences about other passages.
+A strong language model read the 82 corpus films that no figure is measured on. It named the
+passages that show each sentence of their summaries, and wrote further sentences about passages.
 
 A row of the file has the film, the passages as ranges of the script's lines with the most telling
 first, and then either the summary sentence's index or the written sentence.

@@ -35,7 +35,7 @@ class Passage:
 
 
 @dataclass(frozen=True, slots=True)
-class _Piece:
+class _Quote:
     element: Element
     text: str
     size: int
@@ -65,12 +65,12 @@ def _size(text: str) -> int:
     return max(text.count(" ") + 1, len(text) // _LONGEST_WORD)
 
 
-def _pieces(element: Element, words: int) -> Iterator[_Piece]:
+def _pieces(element: Element, words: int) -> Iterator[_Quote]:
     """The element whole if it is short, or else its sentences, with very long ones cut."""
     texts = [element.text] if _size(element.text) <= words // 2 else split_sentences(element.text)
     cuts = (cut for text in texts for cut in _cuts(text, words))
     for position, text in enumerate(cuts):
-        yield _Piece(element, text, _size(text) + bool(element.speaker), position == 0)
+        yield _Quote(element, text, _size(text) + bool(element.speaker), position == 0)
 
 
 def _cuts(text: str, words: int) -> list[str]:
@@ -86,7 +86,7 @@ def _cuts(text: str, words: int) -> list[str]:
     return cuts
 
 
-def _parts(pieces: list[_Piece], words: int) -> list[list[_Piece]]:
+def _parts(pieces: list[_Quote], words: int) -> list[list[_Quote]]:
     total = sum(piece.size for piece in pieces)
     count = max(1, round(total / words))
     before, numbered = 0, []
@@ -96,7 +96,7 @@ def _parts(pieces: list[_Piece], words: int) -> list[list[_Piece]]:
     return [[p for _, p in part] for _, part in groupby(numbered, lambda pair: pair[0])] or [[]]
 
 
-def _passage(scene_index: int, pieces: list[_Piece]) -> Passage:
+def _passage(scene_index: int, pieces: list[_Quote]) -> Passage:
     text = ""
     for piece in pieces:
         cue = f"{piece.element.speaker}: " if piece.element.speaker else ""

@@ -12,7 +12,7 @@ from pyarrow.fs import FileType
 from narrspark.errors import InputError, UsageError
 from narrspark.evaluation.recaps import MIN_STORY_QUOTES, choose_series, read_gold, story_recalls
 from narrspark.fitting.recaps_labels import Show
-from narrspark.fitting.recaps_weights import Example, WordFitter, fit_passages
+from narrspark.fitting.recaps_weights import RecapExample, WordFitter, fit_passages
 from narrspark.locations import list_folder, locate, write_file
 from narrspark.recap.clips import Clip
 from narrspark.recap.learned.choice import choose
@@ -37,7 +37,7 @@ class Fold:
 
     show: Show
     passages: dict[str, Passages]
-    examples: list[Example]
+    examples: list[RecapExample]
     model: RecapModel
 
     def clips(self, cutter: Cutter, settings: RecapSettings) -> dict[str, list[Clip]]:

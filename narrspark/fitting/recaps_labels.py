@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 import numpy as np
 
 from narrspark.evaluation.recaps import MIN_QUOTES, WINDOW_WORDS, GoldRecap, Quote
-from narrspark.fitting.recaps_weights import Example
+from narrspark.fitting.recaps_weights import RecapExample
 from narrspark.formats.episodes.opening import is_story, without_own_recaps
 from narrspark.recap.clips import Clip
 from narrspark.recap.learned.history import History, Passages
@@ -82,7 +82,7 @@ class Show:
             history.add(lines, lines.stands_alone)
         return found
 
-    def example(self, episode_id: str, passages: Passages) -> Example:
+    def example(self, episode_id: str, passages: Passages) -> RecapExample:
         spans = [
             (source, centre, centre)
             for source, centre in zip(passages.sources, passages.centres, strict=True)
@@ -94,7 +94,7 @@ class Show:
         kept = (quoted > 0) | (random.random(len(quoted)) < PASSAGE_SAMPLE)
         features = {name: v[kept] for name, v in (passages.blind | passages.ahead).items()}
         stands_for = np.where(quoted > 0, 1, 1 / PASSAGE_SAMPLE)
-        return Example(features, passages.older[kept], quoted[kept], stands_for[kept])
+        return RecapExample(features, passages.older[kept], quoted[kept], stands_for[kept])
 
     def hits(self, episode_id: str, clips: Sequence[Clip]) -> list[tuple[bool, bool]]:
         """For each quotation: whether a clip is near it, and whether it is a callback."""

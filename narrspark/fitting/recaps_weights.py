@@ -48,7 +48,7 @@ class WordFitter:
 
 
 @dataclass(frozen=True, slots=True)
-class Example:
+class RecapExample:
     """A sample of one recap's passages. `stands_for` counts the passages that each represents."""
 
     features: dict[str, Array]
@@ -57,7 +57,7 @@ class Example:
     stands_for: Array
 
 
-def fit_passages(examples: Sequence[Example], names: Sequence[str]) -> Weights:
+def fit_passages(examples: Sequence[RecapExample], names: Sequence[str]) -> Weights:
     """A softmax over each recap's passages, fitted to where its quotations lie."""
     table = np.column_stack([np.concatenate([e.features[n] for e in examples]) for n in names])
     older, quoted, stands_for = (

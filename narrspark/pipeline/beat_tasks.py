@@ -62,7 +62,7 @@ class Unwritten:
 
 
 @dataclass
-class Found:
+class Briefing:
     """`unwritten` is by the episode's name."""
 
     outcome: Outcome = field(default_factory=Outcome)
@@ -77,7 +77,7 @@ class BlockBeats:
         block: BlockWork,
         settings: RecapSettings,
         answers: Answers,
-        found: Found,
+        found: Briefing,
         out: RowWriter,
     ) -> None:
         self._series_id, self._settings, self._answers = block.series_id, settings, answers

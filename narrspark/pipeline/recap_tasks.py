@@ -17,7 +17,7 @@ from narrspark.locations import read_file, write_file
 from narrspark.pipeline import vectors
 from narrspark.pipeline.aligning.story_notices import note_answer
 from narrspark.pipeline.asking import ANSWERED, Answers
-from narrspark.pipeline.beat_tasks import BeatFiles, BlockBeats, BlockWork, EarlierBeats, Found
+from narrspark.pipeline.beat_tasks import BeatFiles, BlockBeats, BlockWork, Briefing, EarlierBeats
 from narrspark.pipeline.keys import work_key
 from narrspark.pipeline.outcome import Outcome
 from narrspark.pipeline.series import EpisodeText
@@ -85,7 +85,7 @@ class Workshop:
     settings: RecapSettings
     embed_only: bool
 
-    def brief(self, answers: Answers, part: Sequence[BlockWork], _: Device) -> Found:
+    def brief(self, answers: Answers, part: Sequence[BlockWork], _: Device) -> Briefing:
         """One pass through each block, which finds its episodes' beats and stages their briefs."""
 
         def stage(block: BlockWork) -> None:
@@ -97,7 +97,7 @@ class Workshop:
                     name = f"{block.series_id}/{brief.episode.episode_id}"
                     found.outcome.put(name, {BEATS.name: []})
 
-        found = Found()
+        found = Briefing()
         with RowWriter(self.staging) as out:
             for block in part:
                 found.outcome.attempt(partial(stage, block), block.series_id, block.path)

@@ -13,21 +13,21 @@ OWN_EPISODES, LEAD_EPISODES = 100, 40
 
 
 @dataclass(frozen=True, slots=True)
-class Block:
+class EpisodeBlock:
     """The positions of the episodes that it reads, and of those that it briefs."""
 
     read: range
     own: range
 
 
-def block_of(position: int) -> Block:
+def block_of(position: int) -> EpisodeBlock:
     """The first block has nothing before it, so it briefs all that it reads."""
     start = max(position - LEAD_EPISODES, 0) // OWN_EPISODES * OWN_EPISODES
     read = range(start, start + LEAD_EPISODES + OWN_EPISODES)
-    return Block(read, read[LEAD_EPISODES:] if start else read)
+    return EpisodeBlock(read, read[LEAD_EPISODES:] if start else read)
 
 
-def in_blocks(episodes: Iterable[Episode]) -> Iterator[tuple[Block, list[Episode]]]:
+def in_blocks(episodes: Iterable[Episode]) -> Iterator[tuple[EpisodeBlock, list[Episode]]]:
     """Each block of a series' episodes, which must come in order, with those that it reads."""
     block, held = block_of(0), list[Episode]()
     for episode in episodes:

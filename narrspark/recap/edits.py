@@ -33,7 +33,7 @@ class Mark:
 
 
 @dataclass(frozen=True)
-class Line:
+class EditedLine:
     """A sentence of an edited recap, between those that stood `before` and `after` it.
 
     `index` counts its episode's moments. The last three fields are those of the pick that it was.
@@ -56,7 +56,7 @@ class Edit:
 
     opens: Mark
     sources: tuple[Mark, ...]
-    lines: tuple[Line, ...]
+    lines: tuple[EditedLine, ...]
     suggested: tuple[Pick, ...] = ()
 
 
@@ -80,9 +80,9 @@ def hashes_of(episode: Episode) -> list[int]:
     return list(map(int, sketch(moment.text for moment in episode.moments)))
 
 
-def as_lines(placed: Sequence[Placed]) -> tuple[Line, ...]:
+def as_lines(placed: Sequence[Placed]) -> tuple[EditedLine, ...]:
     return tuple(
-        Line(
+        EditedLine(
             clip,
             one.episode.episode_id,
             one.index,
@@ -119,7 +119,7 @@ def as_picks(placed: Sequence[Placed]) -> list[Pick]:
     ]
 
 
-def find_line(line: Line, episode: Episode) -> Placed | None:
+def find_line(line: EditedLine, episode: Episode) -> Placed | None:
     """The moment that reads like the line, and stands most as it stood."""
     moments = episode.moments
 

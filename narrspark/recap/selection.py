@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from narrspark.recap.budget import FULL
 
 
-class Choice(NamedTuple):
+class Selected(NamedTuple):
     """A candidate's row, and what it added to the objective."""
 
     row: int
@@ -23,7 +23,7 @@ def lazy_greedy(
     *,
     least_cost: float = 0,
     keys: Sequence[str] = (),
-) -> list[Choice]:
+) -> list[Selected]:
     """Rows that raise `coverage[rows].max(axis=0).sum()` most for their share of the budget.
 
     Every term of the paper's objective has this form, which is monotone and submodular when no
@@ -40,7 +40,7 @@ def lazy_greedy(
 
     queue = [(-gain_of(row) / costs[row], row) for row in range(len(coverage))]
     heapq.heapify(queue)
-    chosen: list[Choice] = []
+    chosen: list[Selected] = []
     while queue:
         _, row = heapq.heappop(queue)
         if (spent + shares[row]).max() > FULL or (gain := gain_of(row)) <= 0:
@@ -51,7 +51,7 @@ def lazy_greedy(
         if queue and entry > queue[0]:
             heapq.heappush(queue, entry)
             continue
-        chosen.append(Choice(row, gain))
+        chosen.append(Selected(row, gain))
         np.maximum(covered, coverage[row], out=covered)
         spent += shares[row]
     return chosen

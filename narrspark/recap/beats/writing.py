@@ -65,19 +65,19 @@ Answer as {{"beats": [{{"text": "Nora tells Sam that she sold the farm to pay th
 
 
 @dataclass(frozen=True, slots=True)
-class Part:
+class BeatRequest:
     """The `rows` of an episode's lines that one request is about."""
 
     rows: range
     request: Request
 
 
-def writing_parts(lines: Lines, llm: LlmSettings) -> list[Part]:
+def writing_parts(lines: Lines, llm: LlmSettings) -> list[BeatRequest]:
     """The whole episode, or as many equal parts as a small context needs."""
     return list(_parts(lines, list(_listed(lines)), range(len(lines.moments)), llm))
 
 
-def written_beats(lines: Lines, parts: list[Part], answers: Mapping[str, str]) -> list[Beat]:
+def written_beats(lines: Lines, parts: list[BeatRequest], answers: Mapping[str, str]) -> list[Beat]:
     """The beats in the parts' checked answers, in order. Of two on one key line, one stays."""
     by_key: dict[int, Beat] = {}
     for part in parts:
@@ -87,7 +87,7 @@ def written_beats(lines: Lines, parts: list[Part], answers: Mapping[str, str]) -
     return [beat for _, beat in sorted(by_key.items())]
 
 
-def _parts(lines: Lines, listed: list[str], rows: range, llm: LlmSettings) -> Iterator[Part]:
+def _parts(lines: Lines, listed: list[str], rows: range, llm: LlmSettings) -> Iterator[BeatRequest]:
     if not rows:
         return
     words = int(lines.lengths[rows.start : rows.stop].sum())
@@ -113,7 +113,7 @@ def _parts(lines: Lines, listed: list[str], rows: range, llm: LlmSettings) -> It
         yield from _parts(lines, listed, rows[:half], llm)
         yield from _parts(lines, listed, rows[half:], llm)
     else:
-        yield Part(rows, request)
+        yield BeatRequest(rows, request)
 
 
 def _listed(lines: Lines) -> Iterator[str]:
