@@ -1,20 +1,19 @@
 """Warm `align_film` for each preset, against only encoding the script's sentences."""
 
 import argparse
+import tempfile
 import time
 from collections import defaultdict
 from contextlib import contextmanager
 
 import numpy as np
-from sentence_transformers import SentenceTransformer
+from sentence_transformers import SentenceTransformer, export_dynamic_quantized_onnx_model
 
 from benchmarks.gold_films import data_folder
 from narrspark import align_film
-from narrspark.alignment.settings import PRESETS
 from narrspark.encoders.devices import CPU
 from narrspark.encoders.models import resolve
-from narrspark.encoders.sentences import encode
-from narrspark.encoders.taught import TAUGHT
+from narrspark.encoders.taught import PUBLIC
 from narrspark.formats.limits import Limits
 from narrspark.sources.films import find_films, load_film
 from narrspark.text.sentences import split_sentences
@@ -22,8 +21,8 @@ from narrspark.text.sentences import split_sentences
 # A preset and its changes.
 RUNS = {
     "fast": ("fast", {}),
-    "taught": ("default", {"encoder.model": TAUGHT}),
     "default": ("default", {}),
+    "untaught": ("default", {"encoder.model": PUBLIC}),
     "paper": ("paper", {}),
 }
 
@@ -41,16 +40,28 @@ def align(source, name):
     align_film(source.script.path, source.summary.path, preset, settings=changes)
 
 
+def quantised():
+    """The baseline's model on sentence-transformers' ONNX back end, in int8 for AVX2."""
+    model = SentenceTransformer(str(resolve(PUBLIC)), device="cpu", backend="onnx")
+    with tempfile.TemporaryDirectory() as folder:
+        model.save(folder)
+        export_dynamic_quantized_onnx_model(model, "avx2", folder, file_suffix="int8")
+        options = {"file_name": "onnx/model_int8.onnx"}
+        return SentenceTransformer(folder, device="cpu", backend="onnx", model_kwargs=options)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--films", type=int, default=10, help="how many gold films to time")
     parser.add_argument("--presets", nargs="+", choices=RUNS, default=list(RUNS))
+    parser.add_argument("--onnx", action="store_true", help="needs sentence-transformers[onnx]")
     args = parser.parse_args()
     sources = find_films([str(data_folder() / "films/gold")], limits=Limits())[0]
     sources, last = sources[: args.films], sources[-1]
-    baseline = SentenceTransformer(str(resolve(PRESETS["default"].encoder.model)), device="cpu")
-    baseline.encode(["A first call sets the model up."])
-    encode(["So does this one."], PRESETS["default"].encoder)
+    peers = {"baseline": SentenceTransformer(str(resolve(PUBLIC)), device="cpu")}
+    peers |= {"ONNX int8": quantised()} if args.onnx else {}
+    for peer in peers.values():
+        peer.encode(["A first call sets the model up."])
     for name in args.presets:
         align(last, name)
 
@@ -59,10 +70,9 @@ def main():
     for source in sources:
         scenes = load_film(source, Limits()).scenes
         sentences = [text for s in scenes for e in s.elements for text in split_sentences(e.text)]
-        with timed(seconds["baseline"]):
-            baseline.encode(sentences, show_progress_bar=False)
-        with timed(seconds["in int8"]):
-            encode(sentences, PRESETS["default"].encoder)
+        for name, peer in peers.items():
+            with timed(seconds[name]):
+                peer.encode(sentences, show_progress_bar=False)
         for name in args.presets:
             with timed(seconds[name]):
                 align(source, name)
