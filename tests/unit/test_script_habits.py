@@ -110,8 +110,8 @@ def test_bare_places_open_scenes_beside_headings(places, is_flush_left):
     assert headings(re.sub(r"(?m)^ +", "", text) if is_flush_left else text)[2:] == places
 
 
-def test_a_place_may_be_named_like_a_person():
-    places = ["ABOARD THE TRAWLER", "THE FREEZER"]
+def test_a_place_may_be_named_like_a_thing_or_a_person():
+    places = ["SIGNAL BOX", "ABOARD THE TRAWLER", "THE FREEZER", "TICKET WINDOW"]
     assert headings(TYPED + "".join(map(scene, places)) + scene("THE BOX"))[2:] == places
 
 

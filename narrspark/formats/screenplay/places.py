@@ -64,6 +64,12 @@ _OTHERS = """
 _PLACE_WORDS = frozenset(_PLACES.upper().split())
 _OTHER_WORDS = frozenset(_OTHERS.upper().split())
 _NAMED_PLACES = frozenset({"HOTEL", "LAKE", "MOUNT", "FORT", "CAFE", "CAFÉ", "CAMP", "ROUTE"})
+# Places whose main noun, alone, is a thing.
+_COMPOUND = re.compile(
+    r"\b(?:(?:SIGNAL|(?:TELE)?PHONE|CALL|SENTRY|PRESS|JURY|WITNESS|OPERA|COMMENTARY) BOX"
+    r"|(?:TICKET|TELLER|DRIVE-THRU) (?:WINDOW|COUNTER)|(?:SEA|WATER|RIVER|LAKE|WESTERN) FRONT"
+    r"|FIRE ESCAPE|(?:CARGO|SHIP['’]S) HOLD)\Z"
+)
 
 _ARTICLE = re.compile(r"\A(?:THE|AN?|ANOTHER) ")
 _AFTER_NOUN = re.compile(
@@ -87,6 +93,8 @@ def names_place(location: str) -> bool | None:
     words = phrase.replace("-", " ").split()
     if not 0 < len(words) <= _MOST_WORDS or _NO_NOUN_PHRASE.search(phrase):
         return False
+    if _COMPOUND.search(phrase):
+        return True
     forms = {words[-1], words[-1].removesuffix("S"), words[-1].removesuffix("ES")}
     if forms & _OTHER_WORDS or words[-1] in ("INSIDE", "OUTSIDE", "ASIDE"):
         return False
