@@ -67,3 +67,13 @@ def test_a_joiner_stays_within_an_emoji():
 
 def test_character_references_left_in_a_transcript():
     assert turns(TRANSCRIPT.replace("'", "&#39;")) == TURNS
+
+
+@pytest.mark.parametrize("line_end", ["\n\n", "\r\r\n"])
+def test_double_spaced_fountain_keeps_its_speeches(line_end):
+    assert elements(SCRIPT.replace("\n", line_end), "shed.fountain") == ELEMENTS
+
+
+def test_fountain_of_one_line_paragraphs_is_not_taken_for_double_spaced():
+    text = "INT. SHED - NIGHT\n\nTHUNDER\n\nMara tars the hull.\n"
+    assert [kind for kind, _, _ in elements(text, "shed.fountain")] == ["heading", *["action"] * 2]

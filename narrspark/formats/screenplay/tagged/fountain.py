@@ -68,11 +68,18 @@ def _without_boneyard(text: str) -> str:
     return "".join([*kept, text[position:]])
 
 
+def _single_spaced(text: str) -> list[_Row]:
+    """The numbered lines. In a double-spaced text, even a blank line has another after it."""
+    rows = list(enumerate(text.rstrip().split("\n"), 1))
+    is_double = not any(line for _, line in rows[1::2]) and not all(line for _, line in rows[::2])
+    return rows[::2] if is_double else rows
+
+
 def _paragraphs(text: str) -> list[list[_Row]]:
     """Runs of lines between blank ones. Two spaces on an empty line hold a paragraph together."""
     paragraphs: list[list[_Row]] = [[]]
     is_front = True
-    for number, raw in enumerate(text.split("\n"), 1):
+    for number, raw in _single_spaced(text):
         line = raw.replace(_REMOVED, "").strip()
         is_front = is_front and not headings.standard_heading(line.removeprefix("."))
         # `# Synopsis` stays, to show what the text under it is.
