@@ -12,7 +12,7 @@ from narrspark.alignment.constants import fitted
 from narrspark.alignment.settings import PRESETS
 from narrspark.alignment.story import read_story
 from narrspark.alignment.support import MIN_MATCH, match_score
-from narrspark.encoders.taught import TAUGHT
+from narrspark.encoders.taught import PUBLIC
 from narrspark.evaluation.link_scores import score_links
 from narrspark.evaluation.links import Gold
 from narrspark.fitting import links
@@ -23,7 +23,7 @@ from narrspark.stages.solve import score_film
 
 SOFT = {
     "fast": PRESETS["fast"],
-    "taught": override(PRESETS["default"], {"encoder.model": TAUGHT}),
+    "untaught": override(PRESETS["default"], {"encoder.model": PUBLIC}),
     "default": PRESETS["default"],
 }
 
@@ -114,7 +114,7 @@ def main():
     for name in SOFT:
         if only in (None, "serials"):
             soft_preset(name, labelled(data, "summscreen"))
-        if only in (None, "episodes"):
+        if only in (None, "episodes") and name != "untaught":
             soft_preset(name, labelled(data, "friends") + [s for s, _ in buffy.stories(data)])
 
 

@@ -9,6 +9,7 @@ import pickle
 from pathlib import Path
 
 import numpy as np
+from safetensors.numpy import load_file
 
 from benchmarks.gold_films import SOURCES, data_folder, episode_film, summscreen
 from benchmarks.passage_labels import told_films
@@ -46,6 +47,8 @@ FURTHER_PASSAGES = 0.4
 UNTOLD_PASSAGES = 6
 # A passage of the same scene that is this near to a right one is neither right nor wrong.
 NEAR = 2
+# The second course learns its films partly by heart, so only this share of its change is kept.
+KEPT_CHANGE = 0.6
 
 
 def own_lessons(data, random):
@@ -134,7 +137,9 @@ def main():
     random = np.random.default_rng(1)
     labelled = kept(second.with_suffix(".lessons"), lambda: labelled_lessons(data, own, random))
     take_course(first, labelled, second, rate=LABELLED_RATE, anchor_weight=LABELLED_ANCHOR_WEIGHT)
-    taught.pack(second, Path(taught.__file__).with_name(taught.FILE_NAME))
+    before, after = (load_file(folder / taught.WEIGHTS) for folder in (first, second))
+    blend = {name: (1 - KEPT_CHANGE) * before[name] + KEPT_CHANGE * after[name] for name in after}
+    taught.pack(blend, Path(taught.__file__).with_name(taught.FILE_NAME))
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ lengthens the words that help. Refit the aligner afterwards, with `fit_links`.
 """
 
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -23,8 +24,6 @@ from narrspark.text.bm25 import bm25, bm25_weights, count_terms, inverse_frequen
 from narrspark.text.tokens import STOP_WORDS, stem, stems
 
 DIMENSIONS = 96
-# Values are kept in steps of this share of a usual vector's length, so that the file compresses.
-STEP = 1 / 40
 # These were chosen on ten of the teaching films, held out from the rest.
 EPOCHS, HIDDEN, DROPPED_WORDS = 3, 128, 0.3
 OWN_RATE, LENGTH_RATE, SHARED_RATE = 0.002, 0.01, 0.001
@@ -81,7 +80,7 @@ def film_lesson(story, tellings, table_rows):
     columns = {term: n for n, term in enumerate(sorted(used.intersection(table_rows) - names))}
     counts = count_terms(story.terms, columns)
     asked = count_terms(told, columns).sign() * inverse_frequency(counts)
-    nearby = [sum(story.terms[max(n - 1, 0) : n + 2], []) for n in range(len(story.terms))]
+    nearby = [[*chain(*story.terms[max(n - 1, 0) : n + 2])] for n in range(len(story.terms))]
     right = [np.isin(np.arange(len(nearby)), each.passages) for each in tellings]
     return Lesson(
         rows=torch.tensor([table_rows[term] for term in columns]),
@@ -139,7 +138,7 @@ def main():
     table, rows = Table(encoded - encoded.mean(axis=0)), {s: n for n, s in enumerate(words)}
     teach(table, [film_lesson(*film, rows) for film in told_films(data_folder())])
     vectors = table(torch.arange(len(words))).detach().numpy()
-    steps = vectors / (STEP * np.median(np.linalg.norm(vectors, axis=1)))
+    steps = vectors / (word_vectors.STEP * np.median(np.linalg.norm(vectors, axis=1)))
     np.savez_compressed(
         Path(word_vectors.__file__).with_name(word_vectors.FILE_NAME),
         stems=np.frombuffer(" ".join(words).encode(), dtype=np.uint8),

@@ -33,7 +33,13 @@ def without_pandas() -> Iterator[None]:
         sys.meta_path.remove(refusal)
 
 
+@atexit.register
+def _skip_last_collection() -> None:
+    """One of torch's libraries would print all that was not collected, as leaks."""
+    if "torch" not in sys.modules:
+        gc.freeze()
+
+
 gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
-atexit.register(gc.freeze)  # what is left at the exit need not be collected
 with without_pandas():
     import_module("pyarrow").array([0])  # it tries only once, when it first converts a value

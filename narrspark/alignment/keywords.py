@@ -9,6 +9,7 @@ from collections import Counter
 import numpy as np
 
 from narrspark.alignment.story import Story, condensed
+from narrspark.encoders.sentences import unit_rows
 from narrspark.text.tokens import content_words, stem
 from narrspark.text.word_vectors import stem_vectors
 
@@ -27,7 +28,8 @@ def passage_keywords(story: Story, share: float) -> list[str]:
     length = sum(passage.text.count(" ") + 1 for passage in story.passages)
     if share == 1 or length <= SHORT_SCRIPT:
         return ["" if story.retells[p.scene_index] else condensed(p) for p in story.passages]
-    vectors, asked = stem_vectors(list(story.columns)), np.unique(story.sentences.holds.indices)
+    vectors = unit_rows(stem_vectors(list(story.columns)))
+    asked = np.unique(story.sentences.holds.indices)
     nearness = (vectors @ vectors[asked].T).max(axis=1, initial=0)
     nearness[~vectors.any(axis=1)] = _UNKNOWN
     nearness[asked] = 1

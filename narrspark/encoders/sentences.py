@@ -65,7 +65,7 @@ def encode_groups(
     return np.split(vectors, list(accumulate(map(len, groups)))[:-1])
 
 
-def unit_rows(vectors: Vectors) -> Vectors:
+def unit_rows(vectors: NDArray[np.floating]) -> Vectors:
     """Rows scaled to length 1. A row of zeros stays as it is."""
     lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
     return (vectors / np.where(lengths > 0, lengths, 1)).astype(np.float32)

@@ -1,4 +1,4 @@
-"""A small, fast encoder, which is put together from a public model and a file of ours.
+"""The aligner's encoder, which is put together from a public model and a file of ours.
 
 The file holds the layers that `benchmarks/teach_encoder.py` made. The public model gives the
 tokenizer and the words' embeddings, which are most of the size and were never changed.
@@ -6,8 +6,10 @@ tokenizer and the words' embeddings, which are most of the size and were never c
 
 import json
 import shutil
+from collections.abc import Mapping
 from importlib.resources import as_file, files
 from pathlib import Path
+from typing import Any
 
 from narrspark.cache import cache_folder, lock, whole_folder
 from narrspark.encoders.model_files import content_hash, model_files, read_json, weights
@@ -18,7 +20,7 @@ PUBLIC = "sentence-transformers/all-MiniLM-L6-v2"
 FILE_NAME = "taught.npz"
 _UNCHANGED = ("embeddings.word_embeddings.", "pooler.")
 _STEP = ":step"  # ends the name of a matrix's scales, one for each row
-_WEIGHTS = "model.safetensors"
+WEIGHTS = "model.safetensors"
 
 
 def folder() -> Path:
@@ -37,13 +39,12 @@ def build(public: Path) -> Path:
     return target
 
 
-def pack(model: Path, packed: Path) -> None:
+def pack(tensors: Mapping[str, Any], packed: Path) -> None:
     """Write what a taught model does not share with `PUBLIC`, with a byte for each weight."""
     import numpy as np
-    from safetensors.numpy import load_file
 
     arrays = {}
-    for name, values in load_file(model / _WEIGHTS).items():
+    for name, values in tensors.items():
         if name.startswith(_UNCHANGED):
             continue
         arrays[name] = values
@@ -60,11 +61,11 @@ def unpack(packed: Path, public: Path, target: Path) -> None:
     for file in set(model_files(public)) - set(weights(public)):
         (copy := target / file.relative_to(public)).parent.mkdir(exist_ok=True)
         shutil.copyfile(file, copy)
-    tensors = {n: v for n, v in load_file(public / _WEIGHTS).items() if n.startswith(_UNCHANGED)}
+    tensors = {n: v for n, v in load_file(public / WEIGHTS).items() if n.startswith(_UNCHANGED)}
     with np.load(packed) as arrays:
         for name in (name for name in arrays if not name.endswith(_STEP)):
             tensors[name] = (arrays[name] * arrays.get(name + _STEP, 1)).astype(np.float32)
-    (target / _WEIGHTS).write_bytes(save(tensors, metadata={"format": "pt"}))
+    (target / WEIGHTS).write_bytes(save(tensors, metadata={"format": "pt"}))
     widths = [len(v) for name, v in tensors.items() if name.endswith("intermediate.dense.bias")]
     shape = {"num_hidden_layers": len(widths), "intermediate_size": widths[0]}
     (target / "config.json").write_text(json.dumps(read_json(public / "config.json") | shape))

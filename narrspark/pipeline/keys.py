@@ -46,11 +46,11 @@ _TEXT_LIBRARIES = (
 )
 _WORD_LIBRARIES = ("pystemmer", "rapidfuzz", "simplemma", "textblob")
 
-READ_FILM = Stage("read_film", 4, _TEXT_LIBRARIES)
-READ_EPISODE = Stage("read_episode", 5, _TEXT_LIBRARIES)
+READ_FILM = Stage("read_film", 5, _TEXT_LIBRARIES)
+READ_EPISODE = Stage("read_episode", 6, _TEXT_LIBRARIES)
 EMBED = Stage("embed", 1)
-ALIGN = Stage("align", 4, _WORD_LIBRARIES)
-RECAP = Stage("recap", 3, _WORD_LIBRARIES)
+ALIGN = Stage("align", 5, _WORD_LIBRARIES)
+RECAP = Stage("recap", 4, _WORD_LIBRARIES)
 STAGES = (READ_FILM, READ_EPISODE, EMBED, ALIGN, RECAP)
 
 _RECORDED_PACKAGES = ("sentence-transformers", "torch", "onnxruntime", "highspy")

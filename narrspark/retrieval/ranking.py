@@ -12,6 +12,7 @@ import numpy as np
 
 from narrspark.encoders.sentences import Vectors
 from narrspark.encoders.settings import EncoderSettings
+from narrspark.encoders.taught import TAUGHT
 from narrspark.retrieval.documents import Key
 from narrspark.retrieval.entries import SceneEntry
 from narrspark.retrieval.meaning import Closeness, fresh_closeness, query_vector, stored_closeness
@@ -19,10 +20,11 @@ from narrspark.retrieval.scope import Scope
 from narrspark.text.bm25 import idf, saturated
 from narrspark.text.tokens import stems
 
-_WORDING_SHARE = 0.35
+_WORDING_SHARE = 0.25
 _BY_WORDS, _BY_SUMMARY, _BY_SIGNS = 100, 20, 200
 _SHORTLIST = 40
 _FEW_ENOUGH_TO_ENCODE = 200
+_DEFAULT_ENCODER = EncoderSettings(model=TAUGHT)
 _LOG = logging.getLogger(__name__)
 
 Scenes = dict[Key, SceneEntry]
@@ -63,7 +65,7 @@ def rank(scope: Scope, text: str, limit: int) -> Ranking:
     index, terms = scope.index, sorted(set(stems(text)))
     targets = _targets(scope, text)
     lead = max(sorted(targets), key=lambda kind: len(scope.by_encoder[kind]), default=None)
-    encoder = EncoderSettings.model_validate_json(lead[0]) if lead else EncoderSettings()
+    encoder = EncoderSettings.model_validate_json(lead[0]) if lead else _DEFAULT_ENCODER
     target = targets[lead] if lead else query_vector(text, encoder)
     led = {story.owner for story in scope.by_encoder[lead]} if lead else set()
     others = {s.owner for kind in targets.keys() - {lead} for s in scope.by_encoder[kind]}

@@ -102,7 +102,7 @@ def _search(
     scope = choose_scope(snapshot, open_index(snapshot, rebuild=rebuild), films, series, character)
     limit = min(limit, scope.scene_count)  # tantivy reserves memory for as many hits as asked
     ranking = rank(scope, text, max(limit, JUDGED))
-    weak = is_weak(ranking, scenes=scope.scene_count, terms=len(set(stems(text))))
+    weak = is_weak(ranking, scenes=scope.scene_count, terms=sorted(set(stems(text))))
     return [_hit(match, scope, text, weak=weak) for match in ranking.matches[:limit]]
 
 

@@ -1,6 +1,7 @@
 """The shipped taught encoder, built from the real public model."""
 
 import numpy as np
+from safetensors.numpy import load_file
 
 from narrspark.encoders import taught
 from narrspark.encoders.model_files import read_json
@@ -24,7 +25,7 @@ def test_it_has_three_layers_and_finds_what_a_sentence_tells():
 
 def test_packing_it_again_loses_nothing(tmp_path):
     built, packed = resolve(taught.TAUGHT), tmp_path / "packed.npz"
-    taught.pack(built, packed)
+    taught.pack(load_file(built / taught.WEIGHTS), packed)
     assert packed.stat().st_size < 12 << 20
     with np.load(packed) as again, np.load(taught.__file__.replace(".py", ".npz")) as shipped:
         assert set(again) == set(shipped)
