@@ -17,7 +17,7 @@ _MOST_SCENES = 500
 # In an interleaved story, a scene is this much more like its likest later scene than its next.
 _LEAST_INTERLEAVING = 0.45
 # Few scenes alternate by chance, so those likenesses must also add up to this much.
-_LEAST_IN_ALL = 8
+_LEAST_IN_ALL = 9
 # Over this many sentences, the pull of one sentence on another falls to 1/e.
 _SENTENCE_REACH = 2.0
 # Over this many scenes of a thread, so does the pull of one scene on another.
