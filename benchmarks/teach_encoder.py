@@ -33,7 +33,7 @@ SAMPLE_TEXTS = 1400
 FILM_ROUNDS = 3
 EPISODES = {"bb": 130, "pc": 100}
 LESSONS_AN_EPISODE = 2
-OWN_RATE = 2e-4
+OWN_RATE, OWN_ANCHOR_WEIGHT = 2e-4, 8.0
 
 # The labelled passages. Some lessons of the first kind come again, lest episodes be forgotten.
 EPOCHS, REPEATED_LESSONS = 2, 120
@@ -132,7 +132,7 @@ def main():
     if not student.exists():
         texts = list(dict.fromkeys(text for lesson in own for text in lesson.texts))
         write_student(ORIGINAL.model, texts[:: len(texts) // SAMPLE_TEXTS], student)
-    take_course(student, own, first, rate=OWN_RATE)
+    take_course(student, own, first, rate=OWN_RATE, anchor_weight=OWN_ANCHOR_WEIGHT)
 
     random = np.random.default_rng(1)
     labelled = kept(second.with_suffix(".lessons"), lambda: labelled_lessons(data, own, random))

@@ -60,7 +60,7 @@ def teach(
     *,
     rate: float,
     device: Device,
-    anchor_weight: float = 8.0,
+    anchor_weight: float,
 ) -> None:
     """Take the lessons in order, and save the model in `out` as sentence-transformers does.
 

@@ -21,7 +21,7 @@ from narrspark.warehouse.stories import stored_episodes, stored_films
 # A lesson takes about a second on one core.
 MAX_LESSONS = 1000
 _ROUNDS = 2
-_RATE = 5e-5
+_RATE, _ANCHOR_WEIGHT = 5e-5, 8.0
 
 
 def split_labels(labelled: Sequence[Labelled]) -> tuple[list[Labelled], list[Labelled]]:
@@ -63,7 +63,15 @@ def teach_encoder(
         with whole_folder(folder) as draft:
             device = best_device()
             targets = anchors(lessons, settings.encoder, device)
-            teach(settings.encoder.model, lessons, targets, draft, rate=_RATE, device=device)
+            teach(
+                settings.encoder.model,
+                lessons,
+                targets,
+                draft,
+                rate=_RATE,
+                anchor_weight=_ANCHOR_WEIGHT,
+                device=device,
+            )
     except OSError as error:
         raise NarrsparkError(f"{folder}: cannot be written: {error}") from error
     return override(settings, {"encoder.model": str(folder.resolve())})

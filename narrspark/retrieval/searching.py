@@ -12,7 +12,6 @@ from narrspark.retrieval.meaning import likely_passages
 from narrspark.retrieval.ranking import Match, rank
 from narrspark.retrieval.scope import Scope, choose_scope
 from narrspark.retrieval.strength import JUDGED, is_weak
-from narrspark.text.tokens import stems
 from narrspark.warehouse.reader import Snapshot, open_warehouse
 
 LONGEST_QUERY = 5000  # characters
@@ -102,7 +101,7 @@ def _search(
     scope = choose_scope(snapshot, open_index(snapshot, rebuild=rebuild), films, series, character)
     limit = min(limit, scope.scene_count)  # tantivy reserves memory for as many hits as asked
     ranking = rank(scope, text, max(limit, JUDGED))
-    weak = is_weak(ranking, scenes=scope.scene_count, terms=sorted(set(stems(text))))
+    weak = is_weak(ranking, scope, text)
     return [_hit(match, scope, text, weak=weak) for match in ranking.matches[:limit]]
 
 

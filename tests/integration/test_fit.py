@@ -11,7 +11,6 @@ from narrspark.alignment.constants import fitted
 from narrspark.alignment.matrices import standardised
 from narrspark.alignment.settings import PRESETS, AlignSettings
 from narrspark.cli.main import main
-from narrspark.encoders import teaching
 from narrspark.encoders.settings import EncoderSettings
 from narrspark.evaluation.links import read_labels
 from narrspark.fitting import link_teaching, links
@@ -121,7 +120,7 @@ def test_a_taught_encoder_learns_and_its_file_names_it(cli, warehouse, tmp_path,
     monkeypatch.setenv("NARRSPARK_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr(link_teaching, "_RATE", 1e-3)
     monkeypatch.setattr(link_teaching, "_ROUNDS", 10)
-    monkeypatch.setattr(teaching, "_ANCHOR_WEIGHT", 0)
+    monkeypatch.setattr(link_teaching, "_ANCHOR_WEIGHT", 0)
     start = EncoderSettings(model=save_bert(tmp_path / "bert", "BertModel"), precision="fp32")
     model, folder = tmp_path / "model.json", tmp_path / "taught"
     flags = ("--gold", SAMPLE / "labels", "--afresh", "--out", model, "--teach", folder)

@@ -14,7 +14,7 @@ from huggingface_hub import constants
 
 from narrspark.alignment.settings import PRESETS
 from narrspark.cache import cache_folder
-from narrspark.encoders import hub, model_files, models
+from narrspark.encoders import hub, model_files, models, taught
 from narrspark.encoders.batches import length_batches
 from narrspark.encoders.fetching import fetch_models
 from narrspark.encoders.prompts import Prompts, read_prompts
@@ -99,6 +99,7 @@ def write_model(folder, files=FILES):
 
 def test_every_model_of_a_preset_is_pinned():
     used = {name for settings in PRESETS.values() for name in settings.models()}
+    used = used - {taught.TAUGHT} | {taught.PUBLIC}  # the one is built from the other
     assert used <= set(hub.PINS) >= {PRESETS["paper"].paper.bert_model}
 
 

@@ -12,9 +12,21 @@ from tests.unit.harbour import film
 from tests.unit.test_aligning import aligned, linked
 
 THREADS = {
-    ("Ada", "Ben"): ["the stolen ledger", "the stolen ledger", "a ferry ticket", "the lighthouse"],
-    ("Cleo", "Dov"): ["a burnt cake", "the wedding ring", "the wedding ring", "a divorce lawyer"],
-    ("Edda", "Finn"): ["a lame horse", "the vet's bill", "an auction", "an empty stable"],
+    ("Ada", "Ben"): [
+        "the stolen ledger",
+        "the stolen ledger",
+        "a ferry ticket",
+        "the lighthouse",
+        "rain",
+    ],
+    ("Cleo", "Dov"): [
+        "a burnt cake",
+        "the wedding ring",
+        "the wedding ring",
+        "a divorce lawyer",
+        "tea",
+    ],
+    ("Edda", "Finn"): ["a lame horse", "the vet's bill", "an auction", "an empty stable", "supper"],
 }
 SUMMARY = [
     "In town Ada asks Ben about the stolen ledger.",
@@ -33,7 +45,7 @@ def talk(cast, subject):
     return Scene(None, 1, 1, tuple(said))
 
 
-CUT_BETWEEN = [talk(cast, own[turn]) for turn in range(4) for cast, own in THREADS.items()]
+CUT_BETWEEN = [talk(cast, own[turn]) for turn in range(5) for cast, own in THREADS.items()]
 ONE_BY_ONE = [talk(cast, subject) for cast, own in THREADS.items() for subject in own]
 SERIAL = replace(film(CUT_BETWEEN, SUMMARY), kind="episode")
 
@@ -74,7 +86,7 @@ def test_a_recap_runs_on_through_its_cuts():
 
 
 def test_order_counts_only_within_a_thread():
-    story, chances = read_story(SERIAL), np.zeros((12, 2))
+    story, chances = read_story(SERIAL), np.zeros((15, 2))
     chances[6, 0] = 1
     terms = thread_terms(story.kinship, story.scenes, chances)
     assert np.flatnonzero(terms["thread_disorder"][:, 1]).tolist() == [0, 3]
