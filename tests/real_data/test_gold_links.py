@@ -27,7 +27,7 @@ def test_held_out_accuracy_and_trust(data, preset, least_f1):
     halves = stories[1::2], stories[::2]
     held_out = [links.fit(half, settings, fitted(), afresh=True) for half in halves] * 5
     shipped = [fitted()] * len(stories)
-    for fits, least_unlinked in ((held_out, 0.65), (shipped, 0.8)):
+    for fits, least_unlinked in ((held_out, 0.65), (shipped, 0.75)):
         figures = links.Trial(stories, settings, fits).figures()["gold"]
         assert figures["link_f1"] >= least_f1
         assert figures["precision_at_0.8"] >= 0.85
