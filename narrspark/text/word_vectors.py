@@ -22,7 +22,7 @@ def stem_vectors(stems: Sequence[str]) -> NDArray[np.float64]:
     A usual row has length 1, and those of words that help to place a sentence are longer.
     """
     rows, table = _table()
-    return table[[rows.get(stem, -1) for stem in stems]] * STEP
+    return table[[rows.get(stem, -1) for stem in stems]].astype(np.float64) * STEP
 
 
 def known_stems() -> list[str]:
