@@ -4,8 +4,8 @@ from typing import Literal, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from narrspark.encoders.settings import EncoderSettings
-from narrspark.encoders.taught import PUBLIC, TAUGHT
+from narrspark.encoders.settings import LINK_ENCODER, EncoderSettings
+from narrspark.encoders.taught import PUBLIC
 from narrspark.errors import UsageError
 from narrspark.formats.settings import ReadingSettings
 from narrspark.llm.settings import LlmSettings
@@ -54,7 +54,7 @@ class AlignSettings(ReadingSettings):
     min_confidence: float = Field(default=0.3, gt=0, le=1)
     paper: PaperSettings = PaperSettings()
     model: str | None = Field(default=None, min_length=1)
-    encoder: EncoderSettings = Field(default=EncoderSettings(model=TAUGHT), validate_default=True)
+    encoder: EncoderSettings = Field(default=LINK_ENCODER, validate_default=True)
     careful: bool = False
     llm: LlmSettings = LlmSettings()
     embed_share: float = Field(default=1.0, gt=0, le=1)
@@ -63,7 +63,7 @@ class AlignSettings(ReadingSettings):
     @classmethod
     def _fitting_encoder(cls, encoder: EncoderSettings, info: ValidationInfo) -> EncoderSettings:
         """The default encoder gives way to the one that a fitted file was made for."""
-        if encoder.model != TAUGHT or not (location := info.data.get("model")):
+        if encoder.model != LINK_ENCODER.model or not (location := info.data.get("model")):
             return encoder
         from narrspark.alignment.constants import fitted
 

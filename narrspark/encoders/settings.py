@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from narrspark.encoders.devices import Device
-from narrspark.encoders.taught import PUBLIC
+from narrspark.encoders.taught import PUBLIC, TAUGHT
 from narrspark.settings import Settings
 
 
@@ -26,3 +26,7 @@ class EncoderSettings(Settings):
     def with_model(self, model: str) -> "EncoderSettings":
         """Another model, whole, at the same precision."""
         return EncoderSettings(model=model, precision=self.precision)
+
+
+LINK_ENCODER = EncoderSettings(model=TAUGHT)
+"""The default of links and of search."""

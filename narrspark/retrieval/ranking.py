@@ -11,8 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from narrspark.encoders.sentences import Vectors
-from narrspark.encoders.settings import EncoderSettings
-from narrspark.encoders.taught import TAUGHT
+from narrspark.encoders.settings import LINK_ENCODER, EncoderSettings
 from narrspark.retrieval.documents import Key
 from narrspark.retrieval.entries import SceneEntry
 from narrspark.retrieval.meaning import Closeness, fresh_closeness, query_vector, stored_closeness
@@ -24,7 +23,6 @@ _WORDING_SHARE = 0.25
 _BY_WORDS, _BY_SUMMARY, _BY_SIGNS = 100, 20, 200
 _SHORTLIST = 40
 _FEW_ENOUGH_TO_ENCODE = 200
-_DEFAULT_ENCODER = EncoderSettings(model=TAUGHT)
 _LOG = logging.getLogger(__name__)
 
 Scenes = dict[Key, SceneEntry]
@@ -65,7 +63,7 @@ def rank(scope: Scope, text: str, limit: int) -> Ranking:
     index, terms = scope.index, sorted(set(stems(text)))
     targets = _targets(scope, text)
     lead = max(sorted(targets), key=lambda kind: len(scope.by_encoder[kind]), default=None)
-    encoder = EncoderSettings.model_validate_json(lead[0]) if lead else _DEFAULT_ENCODER
+    encoder = EncoderSettings.model_validate_json(lead[0]) if lead else LINK_ENCODER
     target = targets[lead] if lead else query_vector(text, encoder)
     led = {story.owner for story in scope.by_encoder[lead]} if lead else set()
     others = {s.owner for kind in targets.keys() - {lead} for s in scope.by_encoder[kind]}
